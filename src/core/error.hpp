@@ -1,0 +1,30 @@
+// Failures travel as one exception type, and become a status at each C boundary.
+#pragma once
+
+#include <pitchcopy.h>
+
+#include <exception>
+
+namespace pitchcopy {
+
+struct Failure {
+    pc_error error;
+};
+
+[[gnu::format(printf, 2, 3)]] Failure failure(pc_status status, const char *format, ...);
+[[noreturn, gnu::format(printf, 2, 3)]] void fail(pc_status status, const char *format, ...);
+
+// Describes the exception being handled. `error` may be null.
+pc_status report_current_exception(pc_error *error) noexcept;
+
+template <class Body>
+pc_status guarded(pc_error *error, Body &&body) noexcept {
+    try {
+        body();
+        return PC_OK;
+    } catch (...) {
+        return report_current_exception(error);
+    }
+}
+
+} // namespace pitchcopy

@@ -1,0 +1,1 @@
+layers += static_library('core', 'error.cpp', 'simplify.cpp', kwargs: layer_options)

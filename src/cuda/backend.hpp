@@ -1,0 +1,10 @@
+// The CUDA back end, which fills its table as a plugin does.
+#pragma once
+
+#include <pitchcopy/backend.h>
+
+namespace pitchcopy::cuda {
+
+pc_status init(uint32_t abi, const pc_services *services, pc_backend *table, pc_error *error);
+
+} // namespace pitchcopy::cuda

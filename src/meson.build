@@ -1,0 +1,38 @@
+src_include = include_directories('.')
+internal_dep = declare_dependency(
+  include_directories: [public_include, src_include],
+  dependencies: [threads_dep, dl_dep],
+)
+layer_options = {
+  'dependencies': internal_dep,
+  'gnu_symbol_visibility': 'inlineshidden',
+  'pic': true,
+}
+
+# Each folder adds its static libraries.
+layers = []
+subdir('core')
+subdir('core/overlap')
+subdir('host')
+subdir('cuda')
+subdir('backend')
+subdir('plan')
+subdir('api')
+
+version_script = meson.project_source_root() / 'abi/pitchcopy.map'
+pitchcopy_lib = shared_library('pitchcopy',
+  link_whole: layers,
+  dependencies: [threads_dep, dl_dep],
+  link_args: ['-Wl,--version-script=' + version_script, '-Wl,-z,nodelete'],
+  link_depends: version_script,
+  version: meson.project_version(),
+  install: true,
+)
+pitchcopy_dep = declare_dependency(link_with: pitchcopy_lib, include_directories: public_include)
+meson.override_dependency('pitchcopy', pitchcopy_dep)
+pkgconfig.generate(pitchcopy_lib,
+  description: 'Checked, fast 2D, 3D and strided copies between host and GPU memory',
+)
+
+# For unit tests and the tuning sweep, which reach beneath the C interface.
+layers_dep = declare_dependency(link_with: layers, dependencies: internal_dep)
