@@ -13,22 +13,37 @@ add_project_arguments('-Wshadow', '-D_GNU_SOURCE', language: ['c', 'cpp'])
 
 threads_dep = dependency('threads')
 dl_dep = dependency('dl')
-cmocka_dep = dependency('cmocka', required: get_option('tests'))
+
+# A subproject builds the library alone, and whatever else is enabled by name.
+wanted = {}
+foreach part : ['tests', 'tools', 'examples', 'hip']
+  wanted += {part: get_option(part).disable_auto_if(meson.is_subproject())}
+endforeach
+cmocka_dep = dependency('cmocka', required: wanted['tests'])
 
 cuda_root = get_option('cuda_root')
 nvcc = find_program(cuda_root == '' ? ['nvcc', '/usr/local/cuda/bin/nvcc'] : cuda_root / 'bin/nvcc',
                     required: get_option('kernels'))
+cuda_roots = [cuda_root]
 if cuda_root == ''
-  cuda_root = nvcc.found() ? fs.parent(fs.parent(nvcc.full_path())) : '/usr/local/cuda'
+  # The nvcc on PATH may be a link or a wrapper, with no headers beside it.
+  cuda_roots = (nvcc.found() ? [fs.parent(fs.parent(nvcc.full_path()))] : []) + ['/usr/local/cuda']
 endif
 cuda_header_args = []
-foreach folder : ['include', 'targets' / host_machine.cpu_family() + '-linux/include']
-  if cuda_header_args == [] and cuda_root != '/usr' and fs.exists(cuda_root / folder / 'cuda.h')
-    cuda_header_args = ['-isystem', cuda_root / folder]
+foreach root : cuda_roots
+  folder = root / 'include'
+  if not fs.exists(folder / 'cuda.h')
+    folder = root / 'targets' / host_machine.cpu_family() + '-linux/include'
+  endif
+  if fs.exists(folder / 'cuda.h')
+    cuda_root = root
+    # Naming /usr/include again would break the C++ library's #include_next.
+    cuda_header_args = root == '/usr' ? [] : ['-isystem', folder]
+    break
   endif
 endforeach
 if not cc.has_header_symbol('cuda.h', 'cuCtxGetId', args: cuda_header_args)
-  error('no cuda.h of CUDA 12 or later in @0@: name the Toolkit with -Dcuda_root'.format(cuda_root))
+  error('no cuda.h of CUDA 12 or later in @0@: name the Toolkit with -Dcuda_root'.format(cuda_roots))
 endif
 cuda_headers_dep = declare_dependency(compile_args: cuda_header_args)
 
@@ -36,12 +51,20 @@ public_include = include_directories('include')
 install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)
 
 subdir('src')
+subdir('packaging')
+
+if meson.is_subproject() and not (wanted['tests'].allowed() or wanted['tools'].allowed() or
+                                  wanted['examples'].allowed() or wanted['hip'].allowed())
+  subdir_done()
+endif
+
 subdir('shim')
 subdir('plugins')
-subdir('abi')
 subdir('bench')
 subdir('tools')
 subdir('examples')
-if cmocka_dep.found()
-  subdir('tests')
+if wanted['tests'].allowed()
+  subdir('abi')
 endif
+# The demo runs the kernels' twins, and must not need CMocka.
+subdir(cmocka_dep.found() ? 'tests' : 'tests/twins')

@@ -24,25 +24,44 @@ meson_query() { python3 "$PC_ROOT/scripts/lib/meson_query.py" "$@"; }
 # Builds only what is installed, which leaves out the tests.
 install_from() {
     local targets
-    compile "$1" build.ninja
     mapfile -t targets < <(meson_query installed-targets "$1")
     compile "$1" "${targets[@]}"
     quietly meson install --no-rebuild --only-changed -C "$@"
 }
 
-configure_release() { configure "$PC_BUILD" "--prefix=$PC_PREFIX" --libdir=lib "$@"; }
+configure_release() { configure "$PC_BUILD" "--prefix=$PC_PREFIX" --libdir=lib; }
+
+# Once for a script and all that it starts.
+install_release() {
+    need_toolchain
+    [[ ${PC_INSTALLED:-} != "$PC_PREFIX" ]] || return 0
+    need_libraries
+    configure_release
+    install_from "$PC_BUILD"
+    export PC_INSTALLED=$PC_PREFIX
+}
 
 # Installs the release build in PC_PREFIX, points the usual search paths at it, and sets PC_MOCK.
 need_install() {
-    need_toolchain
-    if [[ ${PC_INSTALLED:-} != "$PC_PREFIX" ]]; then
-        need_libraries
-        configure_release
-        install_from "$PC_BUILD"
-        export PC_INSTALLED=$PC_PREFIX
-    fi
+    install_release
     export PKG_CONFIG_PATH=$PC_PREFIX/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
     export LD_LIBRARY_PATH=$PC_PREFIX/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     PC_MOCK=$(pkg-config --variable=driver pitchcopy-mock)
     export PC_MOCK
+}
+
+# test_without_gpu FOLDER OPTION...: runs tests that are already built.
+test_without_gpu() {
+    meson test --no-rebuild --print-errorlogs --no-suite hardware \
+        ${PC_JOBS:+--num-processes "$PC_JOBS"} -C "$@"
+}
+
+# test_suite FOLDER SUITE OPTION...: builds what one suite needs, and runs it.
+test_suite() {
+    local folder=$1 suite=$2 listing targets
+    shift 2
+    listing=$(meson_query suite-targets "$folder" "$suite")
+    mapfile -t targets <<<"$listing"
+    compile "$folder" "${targets[@]}"
+    test_without_gpu "$folder" --suite "$suite" "$@"
 }

@@ -4,48 +4,78 @@ import argparse
 import json
 import sys
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+Record = dict[str, Any]
 
-def targets(build: Path) -> list[dict[str, Any]]:
-    found: list[dict[str, Any]] = json.loads((build / "meson-info/intro-targets.json").read_text())
+
+def records(path: Path) -> list[Record]:
+    found: list[Record] = json.loads(path.read_text())
     return found
 
 
-def print_outputs(build: Path, chosen: list[dict[str, Any]]) -> None:
-    for target in chosen:
-        for output in target["filename"]:
-            print(Path(output).resolve().relative_to(build))
+def outputs(build: Path, wanted: Callable[[Record], bool]) -> list[str]:
+    return [
+        str(Path(output).resolve().relative_to(build))
+        for target in records(build / "meson-info/intro-targets.json")
+        if wanted(target)
+        for output in target["filename"]
+    ]
 
 
-def print_named_target(build: Path, name: str) -> None:
-    chosen = [target for target in targets(build) if target["name"] == name]
-    if len(chosen) != 1:
-        sys.exit(f"{len(chosen)} targets in {build} are named {name}")
-    print_outputs(build, chosen)
+def installed_targets(build: Path, _: str) -> list[str]:
+    return outputs(build, lambda target: target["installed"])
 
 
-def print_tally(build: Path) -> None:
+def named_target(build: Path, name: str) -> list[str]:
+    return outputs(build, lambda target: target["name"] == name)
+
+
+def suite_targets(build: Path, suite: str) -> list[str]:
+    needed = {
+        target
+        for test in records(build / "meson-info/intro-tests.json")
+        if f"pitchcopy:{suite}" in test["suite"]
+        for target in test["depends"]
+    }
+    return outputs(build, lambda target: target["id"] in needed)
+
+
+def tally(build: Path, _: str) -> list[str]:
+    """The last test run's passes, failures and skips."""
     lines = (build / "meson-logs/testlog.json").read_text().splitlines()
     results = Counter(json.loads(line)["result"] for line in lines)
     passed = results["OK"] + results["EXPECTEDFAIL"]
-    print(passed, len(lines) - passed - results["SKIP"], results["SKIP"])
+    return [f"{passed} {len(lines) - passed - results['SKIP']} {results['SKIP']}"]
+
+
+def unique_commands(build: Path, _: str) -> list[str]:
+    """The compilation database, with one command for a file that is built in several ways."""
+    commands = reversed(records(build / "compile_commands.json"))
+    return [json.dumps(list({command["file"]: command for command in commands}.values()))]
+
+
+QUESTIONS = {
+    "installed-targets": installed_targets,
+    "target": named_target,
+    "suite-targets": suite_targets,
+    "tally": tally,
+    "unique-commands": unique_commands,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("question", choices=["installed-targets", "target", "tally"])
+    parser.add_argument("question", choices=QUESTIONS)
     parser.add_argument("build", type=Path)
-    parser.add_argument("name", nargs="?")
+    parser.add_argument("name", nargs="?", default="")
     arguments = parser.parse_args()
-    build = arguments.build.resolve()
-    if arguments.question == "installed-targets":
-        print_outputs(build, [target for target in targets(build) if target["installed"]])
-    elif arguments.question == "target":
-        print_named_target(build, arguments.name)
-    else:
-        print_tally(build)
+    answer = QUESTIONS[arguments.question](arguments.build.resolve(), arguments.name)
+    if not answer:
+        sys.exit(f"error: no {arguments.question} {arguments.name} in {arguments.build}")
+    print(*answer, sep="\n")
 
 
 if __name__ == "__main__":
