@@ -21,7 +21,7 @@ foreach part : ['tests', 'tools', 'examples', 'hip']
 endforeach
 cmocka_dep = dependency('cmocka', required: wanted['tests'])
 
-cuda_root = get_option('cuda_root')
+cuda_root = get_option('toolkit')
 nvcc = find_program(cuda_root == '' ? ['nvcc', '/usr/local/cuda/bin/nvcc'] : cuda_root / 'bin/nvcc',
                     required: get_option('kernels'))
 cuda_roots = [cuda_root]
@@ -43,7 +43,7 @@ foreach root : cuda_roots
   endif
 endforeach
 if not cc.has_header_symbol('cuda.h', 'cuCtxGetId', args: cuda_header_args)
-  error('no cuda.h of CUDA 12 or later in @0@: name the Toolkit with -Dcuda_root'.format(cuda_roots))
+  error('no cuda.h of CUDA 12 or later in @0@: name the Toolkit with -Dtoolkit'.format(cuda_roots))
 endif
 cuda_headers_dep = declare_dependency(compile_args: cuda_header_args)
 

@@ -7,9 +7,9 @@ configure() {
     shift
     if [[ -f $folder/build.ninja ]]; then
         # Dependencies that were missing last time may be here now.
-        quietly meson setup --reconfigure "$folder" "$PC_ROOT" "-Dcuda_root=$PC_CUDA_ROOT" "$@"
+        quietly meson setup --reconfigure "$folder" "$PC_ROOT" "-Dtoolkit=$PC_CUDA_ROOT" "$@"
     else
-        quietly meson setup "$folder" "$PC_ROOT" "-Dcuda_root=$PC_CUDA_ROOT" "$@"
+        quietly meson setup "$folder" "$PC_ROOT" "-Dtoolkit=$PC_CUDA_ROOT" "$@"
     fi
 }
 
