@@ -1,0 +1,4 @@
+layers += static_library('overlap',
+  'between.cpp', 'boxes.cpp', 'frame.cpp', 'shape.cpp', 'sum.cpp', 'sweep.cpp', 'within.cpp',
+  kwargs: layer_options,
+)

@@ -1,4 +1,15 @@
 // Exact overlap, by address: is any byte written twice, or both read and written?
+//
+// One copy: nested strides and disjoint ranges are settled in a few comparisons. Anything else
+// becomes a bounded linear Diophantine problem (sum.hpp), whose cost does not grow with the extents
+// when the sides share their strides, or have only two between them.
+//
+// A plan: one pass accepts ascending writes that lie clear of all reads. Otherwise the regions are
+// parted by sorting (sweep.hpp), then as boxes (boxes.hpp), and the pairs that are left get the
+// same exact test as one copy's sides.
+//
+// The budget (budget.hpp) is 2^25 units, a fraction of a second, and 1,024 more for each copy of a
+// plan. It takes many unrelated strides, interleaved in the same addresses, to spend it.
 #pragma once
 
 #include "core/transfer.hpp"
@@ -25,7 +36,8 @@ struct Clash {
     uint64_t index, other_index; // index is the later copy
 };
 
-// Between copies, in near-linear time. Arrays are compared by handle and box.
+// Between copies, in near-linear time. Arrays are compared by handle and box. Indices are below
+// 2^31. Of several clashes, any one may be reported.
 Clash find_clash(std::span<const NumberedCopies> copies);
 
 } // namespace pitchcopy

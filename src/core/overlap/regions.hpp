@@ -1,0 +1,67 @@
+// A plan's sides, one small record for each copy, and what the searches among them share.
+#pragma once
+
+#include "core/overlap/shape.hpp"
+
+#include <vector>
+
+namespace pitchcopy::overlap {
+
+struct Region {
+    uint64_t address; // of the lowest byte
+    uint32_t shape;   // in Search::shapes
+    uint32_t index : 31;
+    uint32_t writes : 1;
+};
+
+// Functions that take a Search return true when it is over, with the reason in `clash`.
+struct Search {
+    std::vector<Shape> shapes;
+    Budget budget;
+    Clash clash{Overlap::none, PC_NO_INDEX, PC_NO_INDEX};
+};
+
+inline bool conclude(Search &search, Overlap overlap, Region a, Region b) {
+    if (overlap == Overlap::none)
+        return false;
+    const uint64_t first = a.index;
+    const uint64_t second = b.index;
+    search.clash = first > second ? Clash{overlap, first, second} : Clash{overlap, second, first};
+    return true;
+}
+
+inline bool may_clash(Region a, Region b) {
+    return (a.writes != 0 || b.writes != 0) && a.index != b.index;
+}
+
+inline bool compare_exactly(Search &search, Region a, Region b) {
+    return may_clash(a, b) &&
+           conclude(search,
+                    share_a_byte(search.shapes[a.shape], a.address, search.shapes[b.shape],
+                                 b.address, search.budget),
+                    a, b);
+}
+
+// Casts regions' shadows on one modulus. Neighbours mostly have the same shape.
+class Caster {
+public:
+    Caster(const Search &search, uint64_t modulus, uint64_t origin)
+        : shapes_(search.shapes.data()), modulus_(modulus), origin_(origin) {}
+
+    // The region lies at or above the origin.
+    Interval operator()(Region region) {
+        if (region.shape != shape_) {
+            shape_ = region.shape;
+            shadow_ = Shadow(shapes_[shape_], modulus_);
+        }
+        return shadow_.at(region.address - origin_);
+    }
+
+private:
+    const Shape *shapes_;
+    uint64_t modulus_, origin_;
+    uint32_t shape_ = UINT32_MAX;
+    Shadow shadow_;
+};
+
+} // namespace pitchcopy::overlap
