@@ -1,0 +1,40 @@
+support_deps = [pitchcopy_dep, cmocka_dep, cuda_headers_dep, mock_headers_dep, threads_dep, dl_dep]
+
+# Optimised in every build, since the model visits each byte of each copy.
+test_support_lib = static_library('test_support',
+  'batch.c', 'buffer.c', 'driver.c', 'expect.c', 'gate.c', 'graph.c', 'model.c', 'plan.c',
+  'process.c', 'random.c', 'random_shape.c', 'shape.c', 'trial.c', 'usage.c',
+  c_args: '-DLIBRARY_HAS_KERNELS=@0@'.format(nvcc.found() ? 1 : 0),
+  dependencies: support_deps,
+  override_options: ['optimization=2'],
+)
+
+# Tests include "support/support.h".
+test_support_dep = declare_dependency(
+  link_with: test_support_lib,
+  include_directories: include_directories('..'),
+  dependencies: support_deps,
+)
+
+# GCC's sanitizer runtime is a shared library that must be loaded first; Clang's is in the program.
+sanitizer_preload = []
+foreach sanitizer, runtime : {'address': 'libasan.so', 'thread': 'libtsan.so'}
+  if cc.get_id() == 'gcc' and get_option('b_sanitize').contains(sanitizer)
+    sanitizer_preload += run_command(cc.cmd_array(), '-print-file-name=' + runtime,
+                                     check: true).stdout().strip()
+  endif
+endforeach
+
+mock_preload = sanitizer_preload + [mock_lib.full_path()]
+mock_env = {'LD_PRELOAD': ':'.join(mock_preload), 'PITCHCOPY_TEST_DRIVER': 'mock'}
+mock_targets = [mock_lib]
+
+# With no kernels built there are no twins, and this is the plain mock again.
+twins_env = mock_env
+if is_variable('twins_lib')
+  twins_env += {
+    'LD_PRELOAD': ':'.join(mock_preload + [twins_lib.full_path()]),
+    'PITCHCOPY_TEST_TWINS': '1',
+  }
+  mock_targets += twins_lib
+endif

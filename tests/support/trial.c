@@ -1,0 +1,90 @@
+#include "trial.h"
+
+#include "expect.h"
+#include "model.h"
+#include "plan.h"
+#include "random.h"
+
+#include <stdlib.h>
+
+trial trial_new(shape s, memory_kind from, memory_kind to) {
+    trial t = {.shape = s};
+    t.src = buffer_new(from, shape_src_size(&s));
+    t.dst = buffer_new(to, shape_dst_size(&s));
+    return t;
+}
+
+void trial_free(trial *t) {
+    buffer_free(&t->src);
+    buffer_free(&t->dst);
+}
+
+void trial_note(const trial *t, const pc_options *options) {
+    const pc_options given = options ? *options : blocking_on(NULL);
+    note("%s to %s, flags %u, stream %#zx, max_blocks %u, max_host_threads %u: %s",
+         kind_name(t->src.kind), kind_name(t->dst.kind), given.flags, (size_t)given.stream,
+         given.max_blocks, given.max_host_threads, shape_text(&t->shape));
+}
+
+pc_status trial_copy(const trial *t, const pc_options *options) {
+    trial_note(t, options);
+    return shape_copy(t->dst.data, t->src.data, &t->shape, options);
+}
+
+void trial_add(const trial *t, pc_plan *plan) {
+    trial_note(t, NULL);
+    EXPECT_OK(shape_add(plan, t->dst.data, t->src.data, &t->shape));
+}
+
+pc_plan *trial_plan(const trial *t) {
+    pc_plan *plan = plan_new(0);
+    trial_add(t, plan);
+    return plan;
+}
+
+void expect_copied(const trial *t, const char *file, int line) {
+    /* Read first: running the model would give a copy that returned too early time to finish. */
+    buffer seen = t->dst;
+    seen.kind = PAGEABLE;
+    seen.data = malloc(seen.size);
+    EXPECT(seen.data);
+    buffer_read(&t->dst, seen.data);
+    model_copy(t->dst.expected, t->src.expected, &t->shape);
+    expect_buffer(&seen, file, line);
+    free(seen.data);
+    expect_buffer(&t->src, file, line);
+}
+
+void wait_if_async(const pc_options *options) {
+    if (options && options->flags & PC_FLAG_ASYNC)
+        CU(cuStreamSynchronize, (CUstream)options->stream);
+}
+
+static void copy_and_compare(const trial *t, const pc_options *options) {
+    EXPECT_OK(trial_copy(t, options));
+    wait_if_async(options);
+    EXPECT_COPIED(t);
+}
+
+void trial_run(const trial *t, const pc_options *options) {
+    buffer_scramble(&t->src);
+    copy_and_compare(t, options);
+}
+
+void check_copy(shape s, memory_kind from, memory_kind to, const pc_options *options) {
+    trial t = trial_new(s, from, to);
+    copy_and_compare(&t, options);
+    trial_free(&t);
+}
+
+pc_options random_options(CUstream stream) {
+    static const uint32_t caps[] = {1, 2, 3, 7, 64};
+    pc_options options = one_in(2) ? async_on(stream) : blocking_on(stream);
+    if (one_in(4))
+        options.stream = random_between(0, 2);
+    if (one_in(5))
+        options.flags |= PC_FLAG_NO_KERNELS;
+    options.max_blocks = one_in(4) ? RANDOM_PICK(caps) : 0;
+    options.max_host_threads = one_in(3) ? RANDOM_PICK(caps) : 0;
+    return options;
+}

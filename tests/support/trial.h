@@ -1,0 +1,46 @@
+/* One copy between buffers of its own, checked against the model. */
+#ifndef TESTS_SUPPORT_TRIAL_H
+#define TESTS_SUPPORT_TRIAL_H
+
+#include "buffer.h"
+#include "shape.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct trial {
+    shape shape;
+    buffer src, dst;
+} trial;
+
+/* The buffers have exactly the sizes that `s` states. */
+trial trial_new(shape s, memory_kind from, memory_kind to);
+void trial_free(trial *t);
+/* Names the trial in any failure that follows. */
+void trial_note(const trial *t, const pc_options *options);
+
+pc_status trial_copy(const trial *t, const pc_options *options);
+void trial_add(const trial *t, pc_plan *plan);
+/* A new plan that holds this copy alone. */
+pc_plan *trial_plan(const trial *t);
+
+/* The whole destination holds the model's result, and the source is as it was. */
+#define EXPECT_COPIED(t) expect_copied(t, __FILE__, __LINE__)
+void expect_copied(const trial *t, const char *file, int line);
+
+/* Gives the source new bytes, copies, waits if the copy is async, and checks the result. */
+void trial_run(const trial *t, const pc_options *options);
+/* The same, with new buffers. */
+void check_copy(shape s, memory_kind from, memory_kind to, const pc_options *options);
+
+/* Waits for the stream if `options` are async. */
+void wait_if_async(const pc_options *options);
+/* Blocking or async, on `stream` or a default one, with or without kernels and caps. */
+pc_options random_options(CUstream stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
