@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.16)
+project(consumer C)
+find_package(pitchcopy 1.0 REQUIRED)
+add_executable(consumer main.c)
+target_link_libraries(consumer PRIVATE pitchcopy::pitchcopy)
