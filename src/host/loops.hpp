@@ -11,7 +11,12 @@ enum class Stores {
 };
 
 // Takes a simplified transfer, with or without offsets, and ignores its places. It allocates
-// nothing, writes nothing between rows, and reads no page that holds no byte of a row.
+// nothing, writes nothing between rows, and reads no page that holds no byte of a row. An
+// extent may be 1.
 void copy_here(const Transfer &transfer, Stores stores) noexcept;
+
+// The same, in a chosen instruction set.
+struct LoopSet;
+void copy_here(const Transfer &transfer, Stores stores, const LoopSet &loops) noexcept;
 
 } // namespace pitchcopy::host

@@ -3,13 +3,28 @@
 
 namespace pitchcopy::host {
 
+// In one team, the caller included; and one more than there are workers at most.
+constexpr unsigned max_threads = 64;
+
+class Post;
+
 // Workers that each call `work(argument)` once. The work is shared out by that function itself, and
 // the caller takes part, so it is done however many join.
 class Team {
 public:
     using Work = void (*)(void *argument) noexcept;
+    // A worker's seat is from 1 up, and the same in every team. The lowest idle ones are used
+    // first.
+    using SeatedWork = void (*)(void *argument, unsigned seat) noexcept;
 
-    Team(Work work, void *argument) noexcept;
+    struct Task {
+        Work work;
+        SeatedWork seated_work;
+        void *argument;
+    };
+
+    Team(Work work, void *argument) noexcept : task_{work, nullptr, argument} {}
+    Team(SeatedWork work, void *argument) noexcept : task_{nullptr, work, argument} {}
     // Withdraws the invitations not yet taken up, and waits for the workers inside `work`.
     ~Team();
     Team(const Team &) = delete;
@@ -18,7 +33,14 @@ public:
     // Invites idle workers until `workers` are invited or at work. It may be called again, to
     // replace those that have returned. With 0 it touches no shared state.
     void recruit(unsigned workers) noexcept;
+
+private:
+    Task task_;
+    Post *post_ = nullptr;
 };
+
+// Ends the workers that no team needs, and waits for them. The CPUs are counted afresh afterwards.
+void end_idle_workers() noexcept;
 
 // One turn of a spin wait.
 void relax() noexcept;
