@@ -25,30 +25,19 @@ Vector zip(Vector one, Vector other, std::index_sequence<lane...>) {
 }
 
 // A square with one vector to a side: zipping its halves log2(side) times transposes it.
-template <class Element>
+template <class Element, size_t... row>
 [[gnu::always_inline]] inline void turn_square(char *dst, ptrdiff_t dst_stride, const char *src,
-                                               ptrdiff_t src_stride) {
+                                               ptrdiff_t src_stride,
+                                               std::index_sequence<row...> lanes) {
     typedef Element Vector __attribute__((vector_size(vector_bytes)));
-    constexpr size_t side = vector_bytes / sizeof(Element);
-    constexpr auto lanes = std::make_index_sequence<side>();
-    Vector rows[side], zipped[side];
-#pragma GCC unroll 16
-    for (size_t row = 0; row < side; ++row)
-        std::memcpy(&rows[row], src + steps(row, src_stride), vector_bytes);
-#pragma GCC unroll 4
-    for (int round = 0; round < std::countr_zero(side); ++round) {
-#pragma GCC unroll 8
-        for (size_t row = 0; row < side / 2; ++row) {
-            zipped[2 * row] = zip<0>(rows[row], rows[row + side / 2], lanes);
-            zipped[2 * row + 1] = zip<1>(rows[row], rows[row + side / 2], lanes);
-        }
-#pragma GCC unroll 16
-        for (size_t row = 0; row < side; ++row)
-            rows[row] = zipped[row];
+    constexpr size_t side = sizeof...(row);
+    Vector rows[side];
+    (std::memcpy(&rows[row], src + steps(row, src_stride), vector_bytes), ...);
+    for (size_t done = 1; done < side; done *= 2) {
+        const Vector zipped[]{zip<row % 2>(rows[row / 2], rows[(row + side) / 2], lanes)...};
+        ((rows[row] = zipped[row]), ...);
     }
-#pragma GCC unroll 16
-    for (size_t row = 0; row < side; ++row)
-        std::memcpy(dst + steps(row, dst_stride), &rows[row], vector_bytes);
+    (std::memcpy(dst + steps(row, dst_stride), &rows[row], vector_bytes), ...);
 }
 
 // The last square along each axis steps back over its neighbour, so that there is no remainder.
@@ -61,7 +50,8 @@ bool turn_squares(const Block block) {
         for (size_t outer = 0; outer < block.outer.count; outer += side) {
             const Block square = part_of(block, least(inner, block.inner.count - side), side,
                                          least(outer, block.outer.count - side), side);
-            turn_square<Element>(square.dst, block.outer.dst, square.src, block.inner.src);
+            turn_square<Element>(square.dst, block.outer.dst, square.src, block.inner.src,
+                                 std::make_index_sequence<side>());
         }
     }
     return true;

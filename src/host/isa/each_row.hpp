@@ -24,7 +24,6 @@ template <class Visit>
 inline void each_row(const Block block, Visit visit) {
     for (size_t outer = 0; outer < block.outer.count; ++outer) {
         const Row first = row_at(block, 0, outer);
-#pragma GCC unroll 2
         for (size_t inner = 0; inner < block.inner.count; ++inner)
             visit(stepped(first, block.inner, inner));
     }
