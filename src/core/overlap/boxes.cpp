@@ -1,5 +1,7 @@
 #include "core/overlap/boxes.hpp"
 
+#include "core/overlap/cells.hpp"
+
 #include <algorithm>
 
 namespace pitchcopy::overlap {
@@ -12,12 +14,6 @@ constexpr size_t few_pairs = 96;
 constexpr size_t pairs_worth_a_frame = 256;
 constexpr size_t boxes_to_probe = 16;
 constexpr Frame array_frame{unbounded, unbounded, unbounded, unbounded};
-
-// Spread evenly, yet in step with no period that the boxes may have.
-const Box &probe(Boxes boxes, size_t turn) {
-    const uint64_t fraction = static_cast<uint32_t>(turn * 0x9e3779b9U);
-    return boxes[fraction * boxes.size() >> 32];
-}
 
 uint64_t centre(const Box &box, size_t dimension) {
     const Interval interval = box.bounds[dimension];
@@ -85,41 +81,16 @@ public:
                between(boxes.first(written), boxes.subspan(written), true);
     }
 
-    void place(Boxes boxes) const {
-        for (Box &box : boxes)
-            box.bounds[0] = {box.region.address,
-                             box.region.address + search_.shapes[box.region.shape].last};
-        for (size_t dimension = 1; dimension < dimensions; ++dimension) {
-            Caster cast(search_, frame_[dimension], 0);
-            for (Box &box : boxes)
-                box.bounds[dimension] = cast(box.region);
-        }
-    }
-
-    static Frame frame_for(Search &search, Boxes a, Boxes b) {
-        Sample sample;
-        for (size_t turn = 0; turn < sample_size; ++turn)
-            sample[turn] = probe(turn % 2 == 0 ? a : b, turn).region;
-        return choose_frame(search, sample);
-    }
-
 private:
-    [[nodiscard]] bool touch(const Bounds &a, const Bounds &b) const {
-        for (size_t dimension = 0; dimension < dimensions; ++dimension)
-            if (apart(a[dimension], b[dimension], frame_[dimension]))
-                return false;
-        return true;
-    }
-
     [[nodiscard]] Boxes touching(Boxes boxes, const Bounds &bounds) const {
-        return boxes.first(
-            move_to_front(boxes, [&](const Box &box) { return touch(box.bounds, bounds); }));
+        return boxes.first(move_to_front(
+            boxes, [&](const Box &box) { return touch(frame_, box.bounds, bounds); }));
     }
 
     bool compare_with_each(const Box &box, Boxes others) {
         search_.budget.spend(others.size());
         return std::any_of(others.begin(), others.end(), [&](const Box &other) {
-            if (!touch(box.bounds, other.bounds))
+            if (!touch(frame_, box.bounds, other.bounds))
                 return false;
             return frame_ == array_frame
                        ? conclude(search_, Overlap::found, box.region, other.region)
@@ -164,15 +135,15 @@ private:
     }
 
     bool between_in_new_frame(Boxes a, Boxes b) {
-        BoxSearch inner(search_, frame_for(search_, a, b));
+        BoxSearch inner(search_, choose_frame(search_, a, b));
         if (inner.frame_ == frame_)
             return between(a, b, false);
         search_.budget.spend(2 * dimensions * (a.size() + b.size()));
-        inner.place(a);
-        inner.place(b);
+        place(search_, inner.frame_, a);
+        place(search_, inner.frame_, b);
         const bool over = inner.between(a, b, false);
-        place(a);
-        place(b);
+        place(search_, frame_, a);
+        place(search_, frame_, b);
         return over;
     }
 
@@ -183,9 +154,11 @@ private:
 } // namespace
 
 bool search_linear_boxes(Search &search, Boxes boxes) {
-    BoxSearch box_search(search, BoxSearch::frame_for(search, boxes, boxes));
-    box_search.place(boxes);
-    return box_search.run(boxes);
+    const Frame frame = choose_frame(search, boxes, boxes);
+    place(search, frame, boxes);
+    if (settle_by_cells(search, frame, boxes))
+        return search.clash.overlap != Overlap::none;
+    return BoxSearch(search, frame).run(boxes);
 }
 
 bool search_array_boxes(Search &search, Boxes boxes) {

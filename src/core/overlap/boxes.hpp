@@ -1,4 +1,4 @@
-// Finds a clash among regions that no sort can part, such as tiles scattered off any grid.
+// Finds a clash among regions that no sort can part, whatever their sizes and pitches.
 //
 // The written boxes are halved again and again. Two sets are compared by dropping from each what
 // misses the other's hull, and halving the larger, so reads never meet reads. Where nothing can be
@@ -10,14 +10,7 @@
 
 namespace pitchcopy::overlap {
 
-using Bounds = std::array<Interval, dimensions>;
-
-struct Box {
-    Bounds bounds;
-    Region region;
-};
-
-// Fills in the bounds.
+// The boxes come in order of address, with their bounds yet to be filled in.
 bool search_linear_boxes(Search &search, std::span<Box> boxes);
 
 // The bounds are the handle, bytes, rows and slices, and are exact.

@@ -9,6 +9,7 @@ namespace {
 
 constexpr size_t most_candidates = 24;
 
+using Sample = std::array<Region, sample_size>;
 using Pairs = std::bitset<sample_size * sample_size>;
 
 struct Candidate {
@@ -50,7 +51,10 @@ Pairs parted_by(const Search &search, const Sample &sample, uint64_t modulus) {
 
 } // namespace
 
-Frame choose_frame(Search &search, const Sample &sample) {
+Frame choose_frame(Search &search, std::span<const Box> a, std::span<const Box> b) {
+    Sample sample;
+    for (size_t turn = 0; turn < sample_size; ++turn)
+        sample[turn] = probe(turn % 2 == 0 ? a : b, turn).region;
     std::vector<Candidate> candidates = candidates_from(search, sample);
     if (candidates.size() >= dimensions) {
         search.budget.spend(candidates.size() * Pairs().size() / 2);
@@ -64,15 +68,24 @@ Frame choose_frame(Search &search, const Sample &sample) {
         return std::pair((candidate.parted & ~parted).count(), candidate.parted.count());
     };
     for (size_t dimension = 1; dimension < dimensions && !candidates.empty(); ++dimension) {
-        const auto best = std::max_element(
-            candidates.begin(), candidates.end(),
-            [&](const Candidate &a, const Candidate &b) { return merit(a) < merit(b); });
+        const auto best = std::max_element(candidates.begin(), candidates.end(),
+                                           [&](const Candidate &one, const Candidate &other) {
+                                               return merit(one) < merit(other);
+                                           });
         frame[dimension] = best->modulus;
         parted |= best->parted;
         candidates.erase(best);
     }
     std::sort(frame.rbegin(), frame.rend());
     return frame;
+}
+
+void place(const Search &search, const Frame &frame, std::span<Box> boxes) {
+    std::array casters{Caster(search, frame[1], 0), Caster(search, frame[2], 0),
+                       Caster(search, frame[3], 0)};
+    for (Box &box : boxes)
+        box.bounds = {range_of(search, box.region), casters[0](box.region), casters[1](box.region),
+                      casters[2](box.region)};
 }
 
 } // namespace pitchcopy::overlap

@@ -10,11 +10,33 @@ constexpr size_t dimensions = 4;
 // A modulus for each dimension. The first is `unbounded`, and 1 marks one that is not in use.
 using Frame = std::array<uint64_t, dimensions>;
 
-constexpr size_t sample_size = 12;
-using Sample = std::array<Region, sample_size>;
+using Bounds = std::array<Interval, dimensions>;
 
-// The moduli, among the sample's strides and their common factors, that part most of its pairs.
-// A poor choice costs time, never exactness.
-Frame choose_frame(Search &search, const Sample &sample);
+struct Box {
+    Bounds bounds;
+    Region region;
+};
+
+inline bool touch(const Frame &frame, const Bounds &a, const Bounds &b) {
+    for (size_t dimension = 0; dimension < dimensions; ++dimension)
+        if (apart(a[dimension], b[dimension], frame[dimension]))
+            return false;
+    return true;
+}
+
+// Successive turns are spread evenly, yet in step with no period that the boxes may have.
+inline const Box &probe(std::span<const Box> boxes, size_t turn) {
+    const uint64_t fraction = static_cast<uint32_t>(turn * 0x9e3779b9U);
+    return boxes[fraction * boxes.size() >> 32];
+}
+
+constexpr size_t sample_size = 12;
+
+// Samples both sets, and picks the moduli, among their strides and those strides' common factors,
+// that part most pairs. They descend. A poor choice costs time, never exactness.
+Frame choose_frame(Search &search, std::span<const Box> a, std::span<const Box> b);
+
+// Fills in the bounds.
+void place(const Search &search, const Frame &frame, std::span<Box> boxes);
 
 } // namespace pitchcopy::overlap

@@ -5,8 +5,8 @@
 // when the sides share their strides, or have only two between them.
 //
 // A plan: one pass accepts ascending writes that lie clear of all reads. Otherwise the regions are
-// parted by sorting (sweep.hpp), then as boxes (boxes.hpp), and the pairs that are left get the
-// same exact test as one copy's sides.
+// parted by sorting (sweep.hpp), then as boxes (cells.hpp, boxes.hpp), and the pairs that are left
+// get the same exact test as one copy's sides.
 //
 // The budget (budget.hpp) is 2^25 units, a fraction of a second, and 1,024 more for each copy of a
 // plan. It takes many unrelated strides, interleaved in the same addresses, to spend it.

@@ -21,6 +21,10 @@ struct Search {
     Clash clash{Overlap::none, PC_NO_INDEX, PC_NO_INDEX};
 };
 
+inline Interval range_of(const Search &search, Region region) {
+    return {region.address, region.address + search.shapes[region.shape].last};
+}
+
 inline bool conclude(Search &search, Overlap overlap, Region a, Region b) {
     if (overlap == Overlap::none)
         return false;

@@ -94,6 +94,9 @@ bool search_group(Search &search, std::span<Entry> group, uint32_t strides_used)
         key_by_shadow(search, group, shape.axes[shape.rank - 1 - strides_used].step))
         return part(search, group, strides_used + 1);
 
+    for (Entry &entry : group)
+        entry.key = range_of(search, entry.region);
+    sort_by_key(group);
     std::vector<Box> boxes;
     boxes.reserve(group.size());
     for (const Entry &entry : group)
