@@ -5,6 +5,9 @@
 
 namespace pitchcopy {
 
+// As the log and the messages spell it.
+const char *kind_name(pc_kind kind) noexcept;
+
 bool logging() noexcept;
 
 // "pitchcopy: kernel: 480x100 device to pinned, 48000 bytes: <reason>"

@@ -1,1 +1,5 @@
-layers += static_library('core', 'error.cpp', 'simplify.cpp', kwargs: layer_options)
+layers += static_library('core',
+  'check.cpp', 'environment.cpp', 'error.cpp', 'footprint.cpp', 'log.cpp', 'params.cpp',
+  'params_pitched.cpp', 'params_strided.cpp', 'simplify.cpp', 'text.cpp',
+  kwargs: layer_options,
+)

@@ -1,0 +1,45 @@
+// A back end as the library holds it, and calls through its table.
+#pragma once
+
+#include "core/error.hpp"
+
+#include <pitchcopy/backend.h>
+
+namespace pitchcopy {
+
+struct Backend {
+    uint32_t id;
+    pc_backend_init_fn init;
+    pc_backend table;
+};
+
+// Runs `init` and checks the table that it fills. `origin` names it in messages.
+pc_backend negotiate_table(pc_backend_init_fn init, const char *origin);
+
+inline pc_error blank_error() {
+    pc_error error{};
+    error.index = PC_NO_INDEX;
+    error.other_index = PC_NO_INDEX;
+    return error;
+}
+
+// What a back end reported, made safe to hand to the caller.
+Failure failure_of(const Backend &backend, pc_status status, const pc_error &error);
+
+inline bool means_absent(pc_status status) {
+    return status == PC_ERR_NO_DRIVER || status == PC_ERR_NO_DEVICE;
+}
+
+// Calls an entry whose last parameter is the error, and throws what it reports.
+template <class Entry, class... Arguments>
+void call(const Backend &backend, Entry pc_backend::*entry, const char *entry_name,
+          Arguments... arguments) {
+    if (backend.table.*entry == nullptr)
+        fail(PC_ERR_NOT_SUPPORTED, "the %s back end has no %s entry", backend.table.name,
+             entry_name);
+    pc_error error = blank_error();
+    if (const pc_status status = (backend.table.*entry)(arguments..., &error); status != PC_OK)
+        throw failure_of(backend, status, error);
+}
+
+} // namespace pitchcopy

@@ -1,0 +1,78 @@
+#include "backend/locate.hpp"
+
+#include "backend/registry.hpp"
+
+namespace pitchcopy {
+namespace {
+
+pc_location blank_location() {
+    pc_location location{};
+    location.struct_size = sizeof location;
+    return location;
+}
+
+int weight(pc_status status) {
+    return status == PC_ERR_NO_DRIVER ? 0 : (status == PC_ERR_NO_DEVICE ? 1 : 2);
+}
+
+class Inquiry {
+public:
+    Inquiry(uint64_t address, pc_memory declared) : address_(address), declared_(declared) {}
+
+    bool is_claimed_by(const Backend &backend, Located &answer) {
+        pc_error error = blank_error();
+        answer = {&backend, blank_location()};
+        const pc_status status =
+            backend.table.locate(address_, declared_, &answer.location, &error);
+        if (status == PC_OK) {
+            answered_ = true;
+            return answer.location.place.kind != PC_KIND_PAGEABLE;
+        }
+        if (status_ == PC_OK || weight(status) > weight(status_)) {
+            status_ = status;
+            most_telling_ = failure_of(backend, status, error);
+        }
+        return false;
+    }
+
+    // An absent driver owns nothing, which matters only where the memory must be some driver's. For
+    // PC_MEMORY_AUTO a back end reports absence only once it has lost memory that it did own.
+    void check_unclaimed() const {
+        const bool excused =
+            means_absent(status_) &&
+            (declared_ == PC_MEMORY_HOST || (declared_ == PC_MEMORY_DEVICE && answered_));
+        if (status_ != PC_OK && !excused)
+            throw Failure{most_telling_};
+    }
+
+private:
+    uint64_t address_;
+    pc_memory declared_;
+    bool answered_ = false;
+    pc_status status_ = PC_OK;
+    Failure most_telling_; // set with status_; clearing it would cost every copy
+};
+
+} // namespace
+
+pc_location locate_in(const Backend &backend, uint64_t address, pc_memory declared) {
+    pc_location location = blank_location();
+    call(backend, &pc_backend::locate, "locate", address, declared, &location);
+    return location;
+}
+
+Located locate(uint64_t address, pc_memory declared, const Backend *preferred) {
+    Inquiry inquiry(address, declared);
+    Located answer;
+    if (preferred != nullptr && inquiry.is_claimed_by(*preferred, answer))
+        return answer;
+    for (const Backend &backend : gpu_backends()) {
+        if (&backend != preferred && inquiry.is_claimed_by(backend, answer))
+            return answer;
+    }
+    inquiry.check_unclaimed();
+    answer = {};
+    return answer;
+}
+
+} // namespace pitchcopy

@@ -1,0 +1,16 @@
+// The grammar of the library's environment variables, apart from reading them.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pitchcopy {
+
+// PITCHCOPY_LOG: off when empty or "0".
+bool parse_switch(std::string_view value) noexcept;
+
+// PITCHCOPY_BACKENDS: separated by colons. Empty entries are dropped.
+std::vector<std::string> parse_paths(std::string_view value);
+
+} // namespace pitchcopy

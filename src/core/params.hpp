@@ -1,0 +1,22 @@
+// From a caller's parameters to a request, and to a layout.
+#pragma once
+
+#include "core/request.hpp"
+
+namespace pitchcopy {
+
+// Each refuses missing fields, fields that disagree, and overflow.
+Request describe(const pc_memcpy2d_params &params);
+Request describe(const pc_memcpy3d_params &params);
+Request describe(const pc_memcpynd_params &params);
+
+// For any parameters, refused ones too.
+pc_layout measure(const pc_memcpy2d_params &params) noexcept;
+pc_layout measure(const pc_memcpy3d_params &params) noexcept;
+pc_layout measure(const pc_memcpynd_params &params) noexcept;
+
+// The rules that the three forms share.
+void check_common_fields(uint32_t flags, uint64_t element_size, pc_memory src, pc_memory dst);
+void check_empty_is_allowed(uint32_t flags, const char *zero_field);
+
+} // namespace pitchcopy

@@ -1,0 +1,210 @@
+// The 2D and 3D forms. A 2D copy is a box of one slice, which has no stated height.
+#include "core/params.hpp"
+#include "core/text.hpp"
+
+#include <cinttypes>
+
+namespace pitchcopy {
+namespace {
+
+struct BoxSide {
+    const Role &role;
+    pc_memory memory;
+    uint64_t size, pitch, slice_height;
+    uint64_t x, y, z;
+
+    bool is_array() const { return memory == PC_MEMORY_ARRAY; }
+    uint64_t slice_stride() const { return saturated_product(pitch, slice_height); }
+};
+
+struct Box {
+    uint32_t form, flags;
+    uint64_t element_size, width, height, depth;
+    BoxSide src, dst;
+
+    uint64_t row_bytes() const { return saturated_product(width, element_size); }
+    uint64_t bytes() const {
+        return saturated_product(saturated_product(row_bytes(), height), depth);
+    }
+};
+
+Box box_of(const pc_memcpy2d_params &p) {
+    const BoxSide src{source, p.src_memory, p.src_size, p.src_pitch, 0, p.src_x, p.src_y, 0};
+    const BoxSide dst{destination, p.dst_memory, p.dst_size, p.dst_pitch, 0, p.dst_x, p.dst_y, 0};
+    return {PC_FORM_2D, p.flags, p.element_size, p.width, p.height, 1, src, dst};
+}
+
+Box box_of(const pc_memcpy3d_params &p) {
+    const BoxSide src{source,       p.src_memory, p.src_size, p.src_pitch,
+                      p.src_height, p.src_x,      p.src_y,    p.src_z};
+    const BoxSide dst{destination,  p.dst_memory, p.dst_size, p.dst_pitch,
+                      p.dst_height, p.dst_x,      p.dst_y,    p.dst_z};
+    return {PC_FORM_3D, p.flags, p.element_size, p.width, p.height, p.depth, src, dst};
+}
+
+uint64_t offset_of(const Box &box, const BoxSide &side, uint64_t x, uint64_t y, uint64_t z) {
+    const uint64_t in_slice =
+        saturated_sum(saturated_product(x, box.element_size), saturated_product(y, side.pitch));
+    return saturated_sum(in_slice, saturated_product(z, side.slice_stride()));
+}
+
+uint64_t begin_of(const Box &box, const BoxSide &side) {
+    return offset_of(box, side, side.x, side.y, side.z);
+}
+
+uint64_t end_of(const Box &box, const BoxSide &side) {
+    return saturated_sum(begin_of(box, side),
+                         offset_of(box, side, box.width, box.height - 1, box.depth - 1));
+}
+
+void check_origin(const BoxSide &side, char axis, uint64_t origin, uint64_t extent, uint64_t unit) {
+    if (!fits_63_bits(saturated_product(saturated_sum(origin, extent), unit)))
+        fail(PC_ERR_INVALID_VALUE,
+             "%s_%c %" PRIu64 " with an extent of %" PRIu64 " overflows 63 bits", side.role.field,
+             axis, origin, extent);
+}
+
+void check_pitch(const Box &box, const BoxSide &side) {
+    const char *field = side.role.field;
+    const uint64_t needed = (side.x + box.width) * box.element_size;
+    if (!fits_63_bits(side.pitch))
+        fail(PC_ERR_INVALID_VALUE,
+             "%s_pitch %" PRIu64 " (%" PRId64 " as a signed number) is not below 2^63; for a "
+             "negative stride, use pc_memcpynd",
+             field, side.pitch, static_cast<int64_t>(side.pitch));
+    if (side.pitch < needed)
+        fail(PC_ERR_INVALID_VALUE,
+             "%s_pitch %" PRIu64 " is less than the %" PRIu64
+             " bytes that a row needs (%s_x %" PRIu64 " + width %" PRIu64 ", element_size %" PRIu64
+             ")",
+             field, side.pitch, needed, field, side.x, box.width, box.element_size);
+}
+
+void check_slice(const Box &box, const BoxSide &side) {
+    const char *field = side.role.field;
+    if (side.slice_height < side.y + box.height)
+        fail(PC_ERR_INVALID_VALUE,
+             "%s_height %" PRIu64 " is less than the %" PRIu64
+             " rows that a slice needs (%s_y %" PRIu64 " + height %" PRIu64 ")",
+             field, side.slice_height, side.y + box.height, field, side.y, box.height);
+    if (!fits_63_bits(side.slice_stride()))
+        fail(PC_ERR_INVALID_VALUE,
+             "%s_pitch %" PRIu64 " times %s_height %" PRIu64 " overflows 63 bits", field,
+             side.pitch, field, side.slice_height);
+}
+
+[[noreturn]] void refuse_far_end(const Box &box, const BoxSide &side) {
+    const char *field = side.role.field;
+    Failure refusal = failure(PC_ERR_INVALID_VALUE,
+                              "the %s's end overflows 63 bits: %s_pitch %" PRIu64 ", %s_y %" PRIu64
+                              ", height %" PRIu64,
+                              side.role.noun, field, side.pitch, field, side.y, box.height);
+    if (box.form == PC_FORM_3D)
+        refusal = failure(
+            PC_ERR_INVALID_VALUE, "%s, %s_height %" PRIu64 ", %s_z %" PRIu64 ", depth %" PRIu64,
+            refusal.error.message, field, side.slice_height, field, side.z, box.depth);
+    throw Failure{refusal};
+}
+
+void describe_side(const Box &box, const BoxSide &given, Side &side, Region &region) {
+    region.role = &given.role;
+    region.memory = given.memory;
+    region.size = given.is_array() ? PC_SIZE_UNKNOWN : given.size;
+    check_origin(given, 'x', given.x, box.width, box.element_size);
+    check_origin(given, 'y', given.y, box.height, 1);
+    check_origin(given, 'z', given.z, box.depth, 1);
+    if (given.is_array()) {
+        side.place.kind = PC_KIND_ARRAY;
+        side.origin[0] = given.x * box.element_size;
+        side.origin[1] = given.y;
+        side.origin[2] = given.z;
+        return;
+    }
+
+    check_pitch(box, given);
+    if (box.form == PC_FORM_3D)
+        check_slice(box, given);
+    const uint64_t end = end_of(box, given);
+    if (!fits_63_bits(end))
+        refuse_far_end(box, given);
+    side.address = begin_of(box, given);
+    side.stride[0] = static_cast<int64_t>(given.pitch);
+    // Beside an array the slice axis survives in 2D too, so its stride must be a plausible one.
+    side.stride[1] =
+        saturated_offset(saturated_product(given.pitch, std::max(given.slice_height, box.height)));
+    region.reach = {static_cast<int64_t>(side.address), static_cast<int64_t>(end)};
+}
+
+Request describe_box(const Box &box) {
+    check_common_fields(box.flags, box.element_size, box.src.memory, box.dst.memory);
+    Request request{};
+    request.empty = box.bytes() == 0;
+    if (request.empty) {
+        check_empty_is_allowed(box.flags,
+                               box.width == 0 ? "width" : (box.height == 0 ? "height" : "depth"));
+        return request;
+    }
+    if (!fits_63_bits(box.bytes()))
+        fail(PC_ERR_INVALID_VALUE,
+             "element_size %" PRIu64 " times width %" PRIu64 ", height %" PRIu64
+             " and depth %" PRIu64 " overflows 63 bits",
+             box.element_size, box.width, box.height, box.depth);
+
+    Transfer &transfer = request.transfer;
+    transfer.form = box.form;
+    transfer.rank = 2;
+    transfer.row_bytes = box.row_bytes();
+    transfer.extent[0] = box.height;
+    transfer.extent[1] = box.depth;
+    transfer.count = 1;
+    describe_side(box, box.src, transfer.src, request.src);
+    describe_side(box, box.dst, transfer.dst, request.dst);
+    return request;
+}
+
+void measure_side(const Box &box, const BoxSide &side, int64_t &begin, int64_t &end,
+                  uint64_t &slice_stride) {
+    if (box.bytes() == 0 || side.is_array())
+        return;
+    begin = saturated_offset(begin_of(box, side));
+    end = saturated_offset(end_of(box, side));
+    slice_stride = side.slice_stride();
+}
+
+pc_layout measure_box(const Box &box) {
+    pc_layout layout{};
+    layout.bytes = box.bytes();
+    measure_side(box, box.src, layout.src_begin, layout.src_end, layout.src_slice_stride);
+    measure_side(box, box.dst, layout.dst_begin, layout.dst_end, layout.dst_slice_stride);
+
+    const bool sliced = box.form == PC_FORM_3D;
+    Text text(layout.text);
+    text.add("%s[%" PRIu64 "x%" PRIu64, sliced ? "3D" : "2D", box.row_bytes(), box.height);
+    if (sliced)
+        text.add("x%" PRIu64, box.depth);
+    text.add(", src_pitch=%" PRIu64 ", dst_pitch=%" PRIu64, box.src.pitch, box.dst.pitch);
+    if (sliced)
+        text.add(", src_h=%" PRIu64 ", dst_h=%" PRIu64, box.src.slice_height, box.dst.slice_height);
+    text.add("]");
+    return layout;
+}
+
+} // namespace
+
+Request describe(const pc_memcpy2d_params &params) {
+    return describe_box(box_of(params));
+}
+
+Request describe(const pc_memcpy3d_params &params) {
+    return describe_box(box_of(params));
+}
+
+pc_layout measure(const pc_memcpy2d_params &params) noexcept {
+    return measure_box(box_of(params));
+}
+
+pc_layout measure(const pc_memcpy3d_params &params) noexcept {
+    return measure_box(box_of(params));
+}
+
+} // namespace pitchcopy

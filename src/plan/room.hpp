@@ -1,0 +1,16 @@
+// Allocating ahead of a change, so that the change itself cannot fail half way.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+namespace pitchcopy {
+
+// Unlike a bare reserve, grows geometrically.
+template <class Item>
+void make_room(std::vector<Item> &items, size_t more) {
+    if (items.capacity() - items.size() < more)
+        items.reserve(std::max(items.size() + more, 2 * items.capacity()));
+}
+
+} // namespace pitchcopy
