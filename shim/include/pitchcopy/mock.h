@@ -16,6 +16,9 @@
 extern "C" {
 #endif
 
+/* Every byte of fresh memory. */
+#define PC_MOCK_POISON 0xcd
+
 /* Makes the n-th call of `function` from now on (1 is the next) return `code` and do nothing else.
  * With n = 0 every call fails. With a NULL function, calls of all functions are counted together.
  * Faults add up. cuGetErrorName and cuGetErrorString are neither counted nor failed.
@@ -25,7 +28,8 @@ int pc_mock_fail(const char *function, uint64_t n, int code);
 /* Withdraws all faults. Returns how many calls were failed since the last withdrawal. */
 uint64_t pc_mock_clear_faults(void);
 
-/* Calls of `function`, or of all functions for NULL, since the last pc_mock_reset_calls. */
+/* Calls of `function`, or of all functions for NULL, since the last pc_mock_reset_calls.
+ * UINT64_MAX for a name that the mock does not know. */
 uint64_t pc_mock_calls(const char *function);
 void pc_mock_reset_calls(void);
 
@@ -56,7 +60,7 @@ void pc_mock_set_shut_down(int on);
 int pc_mock_set_sticky_error(int code);
 
 /* Sets what PITCHCOPY_MOCK_<name> sets, overriding the environment: "DEVICES", "MEMORY" and
- * "DRIVER_VERSION" before cuInit; "TRACE", "STRICT" and "LEAKS" at any time.
+ * "DRIVER_VERSION" before cuInit; "TRACE", "STRICT", "LEAKS" and "FAIL" at any time.
  * Returns 0, or CUDA_ERROR_INVALID_VALUE for an unknown name, a bad value or a call too late. */
 int pc_mock_configure(const char *name, const char *value);
 

@@ -1,0 +1,79 @@
+#include "calls/functions.hpp"
+
+#include "calls/api.hpp"
+#include "calls/lock.hpp"
+#include "calls/settings.hpp"
+
+#include <cstring>
+#include <dlfcn.h>
+
+namespace mock {
+namespace {
+
+bool is_form_of(const char *exported, const char *base) {
+    const size_t length = std::strcspn(exported, "_");
+    return std::strlen(base) == length && std::strncmp(exported, base, length) == 0;
+}
+
+// Through the loader, so that a copy of the mock with a symbol dropped lacks it here too.
+void *own_symbol(const char *name) {
+    const Unlocked loader_has_its_own_lock;
+    Dl_info self{};
+    dladdr(reinterpret_cast<void *>(&own_symbol), &self);
+    void *library = dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    if (!library)
+        return nullptr;
+    void *address = dlsym(library, name);
+    dlclose(library);
+    return address;
+}
+
+CUdriverProcAddressQueryResult look_up(const char *base, void *&address, int version,
+                                       cuuint64_t flags) {
+    address = nullptr;
+    if (flags > CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM)
+        invalid("flags is %lu, not 0, 1 or 2", flags);
+    if (version > settings().driver_version)
+        invalid("%s was asked for at version %d, but the driver's is %d", base, version,
+                settings().driver_version);
+
+    const bool per_thread = flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
+    const FunctionInfo *best = nullptr;
+    bool known = false;
+    for (const FunctionInfo &form : functions) {
+        if (!is_form_of(form.name, base) || (form.per_thread && !per_thread))
+            continue;
+        known = true;
+        if (form.since <= version && (!best || form.since >= best->since))
+            best = &form;
+    }
+    if (known && !best)
+        return CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT;
+    address = best ? own_symbol(best->name) : nullptr;
+    return address ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
+}
+
+} // namespace
+
+Function function_named(const char *name) {
+    if (!name)
+        return Function::any;
+    for (const FunctionInfo &function : functions)
+        if (std::strcmp(function.name, name) == 0)
+            return static_cast<Function>(&function - functions);
+    refuse(CUDA_ERROR_NOT_FOUND, "the mock exports no function named '%s'", name);
+}
+
+void api::cuGetProcAddress(const char *base, void **address, int version, cuuint64_t flags) {
+    if (look_up(&required(base), required(address), version, flags) != CU_GET_PROC_ADDRESS_SUCCESS)
+        refuse(CUDA_ERROR_NOT_FOUND, "the mock has no form of %s for version %d", base, version);
+}
+
+void api::cuGetProcAddress_v2(const char *base, void **address, int version, cuuint64_t flags,
+                              CUdriverProcAddressQueryResult *status) {
+    const auto found = look_up(&required(base), required(address), version, flags);
+    if (status)
+        *status = found;
+}
+
+} // namespace mock

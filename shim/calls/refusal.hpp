@@ -1,0 +1,33 @@
+// How a call fails: with a result, and the rule that it broke.
+#pragma once
+
+#include "calls/driver_api.hpp"
+
+namespace mock {
+
+struct Refusal {
+    CUresult code;
+};
+
+// These keep the text for last_refusal(), and throw Refusal.
+[[noreturn, gnu::format(printf, 2, 3)]] void refuse(CUresult code, const char *format, ...);
+[[noreturn, gnu::format(printf, 1, 2)]] void invalid(const char *format, ...);
+const char *last_refusal();
+
+// Writes one line to standard error.
+[[gnu::format(printf, 1, 2)]] void say(const char *format, ...);
+
+template <class Type>
+Type &required(Type *pointer) {
+    if (!pointer)
+        invalid("a required pointer argument is NULL");
+    return *pointer;
+}
+
+void allow_flags(uint64_t flags, uint64_t known);
+
+// NULL, and -1, for what is not a result.
+const char *result_name(int code);
+int result_named(const char *name);
+
+} // namespace mock

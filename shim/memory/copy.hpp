@@ -1,0 +1,28 @@
+#pragma once
+
+#include "memory/region.hpp"
+#include "streams/stream.hpp"
+
+namespace mock {
+
+struct Copy : Work {
+    CUDA_MEMCPY3D stated{};
+    Region src, dst;
+    Extent extent{};
+    std::vector<unsigned char> staged; // the source, if it was read when the copy was queued
+    uint64_t withheld = 0;             // bytes at the end of the last row that are left to another
+
+    CUgraphNodeType type() const override { return CU_GRAPH_NODE_TYPE_MEMCPY; }
+    bool run() const override;
+    const char *obstacle_to(const Work &replacement) const override;
+};
+
+// Null for an empty copy.
+shared_ptr<Copy> checked_copy(const CUDA_MEMCPY3D &stated, const Context &user);
+
+enum class Form { blocking, async };
+
+// Queues or captures the copy, and waits just as long as the driver promises to.
+void issue(const CUDA_MEMCPY3D &stated, const shared_ptr<Stream> &stream, Form form);
+
+} // namespace mock

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "memory/region.hpp"
+#include "streams/work.hpp"
+
+namespace mock {
+
+struct Fill : Work {
+    Region dst;
+    Extent extent{};
+    uint32_t value = 0;
+    unsigned element = 1;
+
+    CUgraphNodeType type() const override { return CU_GRAPH_NODE_TYPE_MEMSET; }
+    bool run() const override;
+    const char *obstacle_to(const Work &replacement) const override;
+};
+
+// Null for an empty fill.
+shared_ptr<Fill> checked_fill(const CUDA_MEMSET_NODE_PARAMS &stated, const Context &user);
+
+} // namespace mock
