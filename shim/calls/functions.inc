@@ -191,6 +191,7 @@ MODELLED(cuGraphAddMemsetNode, 10000, 6)
 MODELLED(cuGraphAddHostNode, 10000, 5)
 MODELLED(cuGraphHostNodeSetParams, 10000, 2)
 MODELLED(cuGraphAddKernelNode_v2, 12000, 5)
+MODELLED(cuGraphKernelNodeGetParams_v2, 12000, 2)
 MODELLED(cuGraphKernelNodeSetParams_v2, 12000, 2)
 
 MODELLED(cuGraphInstantiate, 10000, 5)

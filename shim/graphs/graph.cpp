@@ -251,6 +251,10 @@ void api::cuGraphAddKernelNode_v2(CUgraphNode *node, CUgraph graph, const CUgrap
     Insertion(node, graph, after, count).add(checked_launch(required(launch)));
 }
 
+void api::cuGraphKernelNodeGetParams_v2(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS *launch) {
+    required(launch) = launch_parameters(*node_of_type(node, CU_GRAPH_NODE_TYPE_KERNEL)->work);
+}
+
 void api::cuGraphKernelNodeSetParams_v2(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *launch) {
     node_of_type(node, CU_GRAPH_NODE_TYPE_KERNEL)->work = checked_launch(required(launch));
 }

@@ -44,6 +44,8 @@ thread_local const Context *launching_context;
 struct Launch : Work {
     shared_ptr<Kernel> kernel;
     std::vector<std::max_align_t> argument;
+    void *argument_list[1] = {};
+    CUDA_KERNEL_NODE_PARAMS stated{}; // refers to the two above
     uint32_t blocks = 0, threads = 0;
 
     CUgraphNodeType type() const override { return CU_GRAPH_NODE_TYPE_KERNEL; }
@@ -113,6 +115,10 @@ shared_ptr<Launch> new_launch(const CUDA_KERNEL_NODE_PARAMS &stated) {
     const size_t bytes = launch->kernel->twin.argument_bytes;
     launch->argument.resize(bytes / sizeof(std::max_align_t) + 1);
     std::memcpy(launch->argument.data(), argument_of(stated, bytes), bytes);
+    launch->argument_list[0] = launch->argument.data();
+    launch->stated = stated;
+    launch->stated.kernelParams = launch->argument_list;
+    launch->stated.extra = nullptr;
     return launch;
 }
 
@@ -134,6 +140,10 @@ bool resolve_for_twin(uint64_t address, pc_mock_span &span) {
 
 shared_ptr<Work> checked_launch(const CUDA_KERNEL_NODE_PARAMS &stated) {
     return new_launch(stated);
+}
+
+CUDA_KERNEL_NODE_PARAMS launch_parameters(const Work &launch) {
+    return static_cast<const Launch &>(launch).stated;
 }
 
 void api::cuModuleLoadData(CUmodule *handle, const void *image) {
