@@ -1,0 +1,125 @@
+#include "harness/measure.hpp"
+
+#include <chrono>
+#include <ctime>
+
+namespace pitchcopy::bench {
+namespace {
+
+// A copy that takes this many whole budgets is timed in the last round alone.
+constexpr double slow_budgets = 4;
+
+double now_us() {
+    const auto now = std::chrono::steady_clock::now().time_since_epoch();
+    return std::chrono::duration<double, std::micro>(now).count();
+}
+
+double cpu_now_us() {
+    return 1e6 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+}
+
+class Entrant {
+public:
+    Entrant(Rig &rig, Direction direction, const Contender &contender, const Timing &timing)
+        : rig_(rig), contender_(contender), timing_(timing),
+          direction_(contender.expect == Expect::dense ? fastest_form(direction) : direction) {
+        result_.contender = contender.name;
+        attempt([&] {
+            prepared_ = contender.prepare(rig.job(direction_));
+            result_.route = prepared_.route;
+            if (!contender.known_slow)
+                run_once();
+        });
+    }
+
+    void take_early_turn() {
+        if (!contender_.known_slow && latest_us_ < slow_budgets * 1000 * timing_.budget_ms)
+            attempt([&] { sample(); });
+    }
+
+    void take_verified_turn() {
+        attempt([&] {
+            rig_.poison(direction_.dst, contender_.expect);
+            sample();
+            rig_.verify(direction_.dst, contender_.expect);
+        });
+    }
+
+    Result finish() {
+        if (const size_t count = samples_.size(); result_.outcome == Outcome::ok) {
+            std::sort(samples_.begin(), samples_.end());
+            result_.samples = count;
+            result_.min_us = samples_.front();
+            result_.median_us = (samples_[(count - 1) / 2] + samples_[count / 2]) / 2;
+            result_.cpu_us = cpu_total_us_ / static_cast<double>(count);
+        }
+        return result_;
+    }
+
+private:
+    void attempt(const std::function<void()> &step) {
+        if (result_.outcome != Outcome::ok)
+            return;
+        try {
+            step();
+        } catch (const std::exception &failure) {
+            const bool unavailable = dynamic_cast<const Unavailable *>(&failure) != nullptr;
+            result_.outcome = unavailable ? Outcome::skipped : Outcome::failed;
+            result_.problem = failure.what();
+            // Work that it left queued must not land in the next contender's turn.
+            driver().cuStreamSynchronize.attempt(rig_.gpu().stream());
+        }
+    }
+
+    double run_once() {
+        if (timing_.before_each)
+            timing_.before_each();
+        const double start = now_us();
+        prepared_.run();
+        rig_.gpu().wait();
+        return latest_us_ = now_us() - start;
+    }
+
+    void sample() {
+        const double turn_us = 1000 * timing_.budget_ms / timing_.rounds;
+        // The turn before this one left the caches in its own state.
+        if (!contender_.known_slow && latest_us_ < turn_us)
+            run_once();
+        const double cpu_start = cpu_now_us(), deadline = now_us() + turn_us;
+        do
+            samples_.push_back(run_once());
+        while (now_us() < deadline);
+        cpu_total_us_ += cpu_now_us() - cpu_start;
+    }
+
+    Rig &rig_;
+    const Contender &contender_;
+    const Timing &timing_;
+    Direction direction_;
+    Prepared prepared_;
+    Result result_;
+    std::vector<double> samples_;
+    double latest_us_ = 0, cpu_total_us_ = 0;
+};
+
+} // namespace
+
+std::vector<Result> measure(Rig &rig, Direction direction, const std::vector<Contender> &contenders,
+                            const Timing &timing) {
+    std::vector<Entrant> entrants;
+    entrants.reserve(contenders.size());
+    for (const Contender &contender : contenders)
+        entrants.emplace_back(rig, direction, contender, timing);
+    for (int round = 1; round < timing.rounds; ++round)
+        for (Entrant &entrant : entrants)
+            entrant.take_early_turn();
+
+    std::vector<Result> results;
+    for (Entrant &entrant : entrants) {
+        entrant.take_verified_turn();
+        results.push_back(entrant.finish());
+    }
+    return results;
+}
+
+} // namespace pitchcopy::bench

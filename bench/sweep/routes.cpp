@@ -1,0 +1,129 @@
+#include "sweep/routes.hpp"
+
+#include "cuda/thresholds.hpp"
+#include "harness/contenders.hpp"
+
+namespace pitchcopy::bench {
+namespace {
+
+using cuda::Forced;
+using cuda::Method;
+using cuda::Route;
+
+// In the order of way_names.
+const std::array<Forced, way_names.size()> forcings = {{{Route::engine, {}},
+                                                        {Route::kernel, Method::words},
+                                                        {Route::kernel, Method::shifted},
+                                                        {Route::kernel, Method::tile},
+                                                        {Route::staged, {}},
+                                                        {Route::host, {}}}};
+
+// Past these predictions, the driver's copy is timed once, or not at all.
+constexpr double slow_us = 10'000, hopeless_us = 150'000;
+
+Prepared forced_copy(const Job &job, const Forced &forcing) {
+    cuda::forced() = forcing;
+    Prepared copy = single_copy(job);
+    copy.run = [forcing, run = copy.run] {
+        cuda::forced() = forcing;
+        run();
+    };
+    return copy;
+}
+
+// An explanation starts with the route, and for a kernel goes on with "(method)".
+std::string way_in(const std::string &explanation) {
+    const std::string kernel = "kernel (";
+    const size_t start = explanation.starts_with(kernel) ? kernel.size() : 0;
+    return explanation.substr(start, explanation.find_first_of(" :,;)\n", start) - start);
+}
+
+// Unless its innermost axis is dense on both sides, each element is a row to the driver.
+double predicted_view_us(const View &view) {
+    constexpr double row_us = 0.01;
+    const Axis &inner = view.axes.front();
+    const bool dense = inner.src_stride == inner.dst_stride &&
+                       inner.dst_stride == static_cast<int64_t>(view.element_size);
+    return dense ? 0 : static_cast<double>(view.elements()) * row_us;
+}
+
+// From the driver's cost for each row on an H100; its time for the bytes is left out.
+double predicted_driver_us(const Job &job) {
+    if (job.workload->shapes.empty())
+        return predicted_view_us(job.workload->views.front());
+    const Shape &shape = job.workload->shapes.front();
+    double row_ns = job.direction == d2d ? 0.6 : 2;
+    if (job.direction.has_pageable_side())
+        row_ns = shape.depth > 1 ? 250 : 6;
+    return static_cast<double>(shape.height * shape.depth) * row_ns / 1000;
+}
+
+void add_unless_hopeless(std::vector<Contender> &contenders, Contender contender, const Job &job) {
+    const double predicted_us = predicted_driver_us(job);
+    contender.known_slow = predicted_us > slow_us;
+    if (predicted_us < hopeless_us)
+        contenders.push_back(std::move(contender));
+}
+
+// The chosen way is timed once, as "chosen", so that noise cannot make it lose to itself.
+std::vector<Contender> contenders_for(const Job &job, const std::string &chosen) {
+    std::vector<Contender> contenders = {
+        {"chosen", [](const Job &same) { return forced_copy(same, {}); }}};
+    const bool has_driver_form = !job.workload->shapes.empty();
+    for (size_t i = 0; i < way_names.size(); ++i) {
+        const Contender way = {way_names[i],
+                               [i](const Job &same) { return forced_copy(same, forcings[i]); }};
+        try {
+            if (way.name == chosen || way_in(way.prepare(job).route) != way.name)
+                continue;
+        } catch (const std::runtime_error &) {
+            continue; // past that route's limits
+        }
+        if (way.name == "engine")
+            add_unless_hopeless(contenders, way, job);
+        else
+            contenders.push_back(way);
+    }
+    if (has_driver_form)
+        add_unless_hopeless(contenders, {"driver", driver_loop}, job);
+    return contenders;
+}
+
+} // namespace
+
+std::optional<double> Race::time(const std::string &name) const {
+    const auto found = times_us.find(name);
+    return found == times_us.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::string Race::best() const {
+    std::string best = chosen;
+    for (const char *way : way_names)
+        if (time(way) && (!time(best) || time(way) < time(best)))
+            best = way;
+    return best;
+}
+
+Race race_routes(Rig &rig, Direction direction, const Timing &timing) {
+    Race race;
+    const Job job = rig.job(direction);
+    try {
+        race.reason = forced_copy(job, {}).route;
+    } catch (const std::runtime_error &failure) {
+        race.failures.push_back(std::string("explain: ") + failure.what());
+        return race;
+    }
+    race.chosen = way_in(race.reason);
+    for (const Result &result : measure(rig, direction, contenders_for(job, race.chosen), timing)) {
+        if (result.time())
+            race.times_us[result.contender] = result.median_us;
+        else
+            race.failures.push_back(result.contender + ": " + result.problem);
+    }
+    cuda::forced() = {};
+    if (const auto time = race.time("chosen"))
+        race.times_us[race.chosen] = *time;
+    return race;
+}
+
+} // namespace pitchcopy::bench
