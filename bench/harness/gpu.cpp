@@ -13,7 +13,7 @@ Gpu::Gpu(int32_t ordinal) {
     info.struct_size = sizeof info;
     call(pc_device_get_info, ordinal, &info);
     call(pc_prepare, ordinal);
-    is_mock_ = strcasestr(info.name, "mock") != nullptr;
+    is_mock_ = find_driver_symbol("pc_mock_configure") != nullptr;
     description_ = formatted("%s, CUDA %d.%d%s", info.name, info.driver_version / 1000,
                              info.driver_version % 1000 / 10,
                              is_mock_ ? " (the mock driver: its timings mean nothing)" : "");
