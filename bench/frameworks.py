@@ -108,7 +108,7 @@ def measure(buffers: Buffers, copy: Copy, direction: str, seconds: float) -> lis
                 if turn == ROUNDS:
                     contender.deliver()
                     buffers.verify(copy, direction)
-            except Exception as error:  # noqa: BLE001 - one failure must not end the run
+            except Exception as error:  # one failure must not end the run
                 contender.problem = f"{type(error).__name__}: {error}"
     return contenders
 
@@ -158,8 +158,8 @@ def main() -> int:
     writer = csv.writer(arguments.csv, lineterminator="\n")
     writer.writerow([*COLUMNS, "problem"])
     cases, failures = [], []
-    stream = torch.cuda.Stream()
-    with torch.cuda.stream(stream), cupy.cuda.ExternalStream(stream.cuda_stream):
+    stream = cupy.cuda.Stream(non_blocking=True)
+    with stream, torch.cuda.stream(torch.cuda.ExternalStream(stream.ptr)):
         buffers = Buffers([copy for copy, _ in work])
         for copy, direction in work:
             case = Case("frameworks", copy.name, direction, device)
