@@ -1,1 +1,2 @@
 subdir('overlap')
+subdir('host')
