@@ -7,7 +7,7 @@
 #include "host/transpose.hpp"
 
 #include <algorithm>
-#include <atomic>
+#include <cstring>
 
 namespace pitchcopy::host {
 namespace {
@@ -125,8 +125,6 @@ void copy_block(const Block &block, Stores stores, const LoopSet &loops) {
     loops.move(block);
 }
 
-constinit std::atomic<const LoopSet *> best_loops{nullptr};
-
 } // namespace
 
 void copy_here(const Transfer &transfer, Stores stores, const LoopSet &loops) noexcept {
@@ -136,6 +134,13 @@ void copy_here(const Transfer &transfer, Stores stores, const LoopSet &loops) no
 #endif
     if (stores == Stores::streaming && total_bytes(transfer) < threshold::streamed_transfer)
         stores = Stores::cached;
+    // Rows on their own have no loop to speed up.
+    if (transfer.rank == 0 &&
+        (stores == Stores::cached || transfer.row_bytes < threshold::streamed_row)) {
+        return walk_copies(transfer, {}, [&](char *dst, const char *src) {
+            std::memcpy(dst, src, transfer.row_bytes);
+        });
+    }
     Nest nest(transfer);
     if (const size_t exchanged = axis_to_exchange(nest, transfer.row_bytes)) {
         copy_in_strips(transfer, nest, exchanged, loops);
@@ -153,12 +158,7 @@ void copy_here(const Transfer &transfer, Stores stores, const LoopSet &loops) no
 }
 
 void copy_here(const Transfer &transfer, Stores stores) noexcept {
-    const LoopSet *loops = best_loops.load(std::memory_order_relaxed);
-    if (loops == nullptr) {
-        loops = supported_loops(0);
-        best_loops.store(loops, std::memory_order_relaxed);
-    }
-    copy_here(transfer, stores, *loops);
+    copy_here(transfer, stores, *supported_loops(0));
 }
 
 } // namespace pitchcopy::host
