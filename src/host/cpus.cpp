@@ -130,9 +130,10 @@ void set_usable_cpus(unsigned count) noexcept {
 size_t last_cache_bytes() noexcept {
     long bytes = known_cache.load(std::memory_order_relaxed);
     if (bytes < 0) {
-        bytes = 0;
 #ifdef _SC_LEVEL3_CACHE_SIZE
         bytes = std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), 0L);
+#else
+        bytes = 0;
 #endif
         known_cache.store(bytes, std::memory_order_relaxed);
     }

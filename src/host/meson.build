@@ -6,7 +6,7 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 # The loops between planes and pixels need the vectoriser, which GCC holds back at -O2.
-vectorise = cxx.get_supported_arguments('-fvect-cost-model=dynamic')
+vectorise = ['-ftree-vectorize']
 
 host_loops = []
 foreach name, flags : instruction_sets

@@ -60,11 +60,9 @@ void forget_parent() {
 // Racing threads may each register the handler, which does no harm. A once-flag could be left
 // half set in a child.
 bool watch_fork() {
-    if (!watching_fork.load() && pthread_atfork(nullptr, nullptr, forget_parent) != 0)
-        return false;
-    if (!watching_fork.load())
+    if (!watching_fork.load() && pthread_atfork(nullptr, nullptr, forget_parent) == 0)
         watching_fork.store(true);
-    return true;
+    return watching_fork.load();
 }
 
 Post *take_post() {
@@ -134,8 +132,8 @@ bool serve_a_team(unsigned index) {
     return false;
 }
 
-// Returns once there has been no work for a short while, with the count of invitations seen.
-uint32_t serve_teams(unsigned index) {
+// Returns once there has been no work for a short while.
+void serve_teams(unsigned index) {
     for (auto deadline = Clock::now() + threshold::spin;;) {
         const uint32_t seen = pool.invitations.load();
         const auto invited = [seen] { return pool.invitations.load() != seen; };
@@ -143,16 +141,16 @@ uint32_t serve_teams(unsigned index) {
             deadline = Clock::now() + threshold::spin;
         else if (pool.trimmers.load() != 0 || Clock::now() >= deadline ||
                  !spin_until(deadline, invited))
-            return seen;
+            return;
     }
 }
 
 // Gives no_order if nobody has wanted this worker for its whole idle life.
-Order doze(unsigned index, uint32_t seen) {
+Order doze(unsigned index) {
     std::atomic<uint32_t> &order = pool.workers[index].order;
     pool.asleep.fetch_or(only(index));
     // A team that came just now may have counted on this worker.
-    if (pool.invitations.load() != seen && size_of(awake()) < demand() && claim_sleeper(index))
+    if (size_of(awake()) < demand() && claim_sleeper(index))
         return get_up;
     for (const auto deadline = Clock::now() + threshold::idle_life; order.load() == no_order;) {
         const auto left = deadline - Clock::now();
@@ -172,7 +170,8 @@ void *worker_main(void *argument) {
     while (order == get_up) {
         while (rouse_one()) {
         }
-        order = doze(index, serve_teams(index));
+        serve_teams(index);
+        order = doze(index);
     }
     if (order == no_order) {
         pthread_detach(self.thread);

@@ -83,8 +83,10 @@ void prefetch_runs(const Block &block) {
 void turn_tiles(const Block &block, Stores stores, const LoopSet &loops) {
     alignas(line_bytes) char buffer[threshold::tile_bytes];
     const size_t width = block.width;
-    const size_t inners = std::bit_floor(least(threshold::tile_run / width, 128));
-    const size_t outers = std::bit_floor(threshold::tile_bytes / (inners * width));
+    // Tiles of single bytes are square, so that the source's runs are longer than one line.
+    const size_t most_run = width == 1 ? threshold::tile_run / 2 : threshold::tile_run;
+    const size_t inners = most_run / std::bit_ceil(width);
+    const size_t outers = threshold::tile_bytes / most_run;
     const bool dense = adjacent(block.inner.dst, width);
     // A short first tile makes the others start on lines of the destination.
     const size_t skew = dense && block.inner.count > inners && to_line(block.dst) % width == 0

@@ -7,6 +7,7 @@
 #include "support/process.h"
 
 #undef fail // CMocka's macro collides with the streams' member
+#include "support/random.h"
 #include "support/usage.h"
 
 #include <pthread.h>
@@ -90,6 +91,15 @@ TEST(as_many_come_as_are_invited) {
         EXPECT(meeting.arrived == workers);
     }
     EXPECT(worker_tasks().size() == 7);
+}
+
+// The pauses straddle the moment when spinning workers fall asleep.
+TEST(no_invitation_is_lost) {
+    start_afresh(5);
+    for (size_t left = scaled(200, 200); left > 0; --left) {
+        Meeting().gather(static_cast<unsigned>(random_between(1, 4)));
+        usleep(static_cast<useconds_t>(random_between(0, 120)));
+    }
 }
 
 TEST(workers_that_returned_are_replaced) {
@@ -278,6 +288,7 @@ struct OutsideMain {
 int main() {
     const CMUnitTest tests[] = {
         cmocka_unit_test(as_many_come_as_are_invited),
+        cmocka_unit_test(no_invitation_is_lost),
         cmocka_unit_test(workers_that_returned_are_replaced),
         cmocka_unit_test(a_team_waits_for_those_inside),
         cmocka_unit_test(nobody_waits_for_a_busy_worker),
