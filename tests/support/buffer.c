@@ -72,6 +72,13 @@ static void leave_context(void) {
     CU(cuCtxPopCurrent, &popped);
 }
 
+buffer buffer_in(CUcontext context, memory_kind kind, size_t size) {
+    CU(cuCtxPushCurrent, context);
+    const buffer b = buffer_new(kind, size);
+    leave_context();
+    return b;
+}
+
 void buffer_forget(buffer *b) {
     free(b->expected);
     *b = (buffer){0};
@@ -134,4 +141,26 @@ void expect_buffer(const buffer *b, const char *file, int line) {
     buffer_read(b, actual);
     expect_bytes(actual, b->expected, b->size, file, line);
     free(actual);
+}
+
+refill refill_new(const buffer *target) {
+    if (target->kind == PAGEABLE)
+        return (refill){0};
+    return (refill){target, buffer_new(target->kind == PINNED ? DEVICE : PINNED, target->size)};
+}
+
+void refill_queue(const refill *r, CUstream stream) {
+    const buffer *b = r->target;
+    if (!b)
+        return;
+    if (b->kind == PINNED)
+        CU(cuMemcpyDtoHAsync, b->data, (CUdeviceptr)r->fresh.data, b->size, stream);
+    else
+        CU(cuMemcpyHtoDAsync, (CUdeviceptr)b->data, r->fresh.data, b->size, stream);
+    memcpy(b->expected, r->fresh.expected, b->size);
+}
+
+void refill_free(refill *r) {
+    if (r->target)
+        buffer_free(&r->fresh);
 }

@@ -111,6 +111,27 @@ CUcontext current_context(void) {
     return context;
 }
 
+void need_two_devices(void) {
+    skip_unless(devices >= 2, "this needs two devices");
+}
+
+bool set_peer_access(bool on) {
+    static bool is_on;
+    int possible = 0;
+    CU(cuDeviceCanAccessPeer, &possible, 0, 1);
+    for (int device = 0; possible && on != is_on && device < 2; device++) {
+        CUcontext popped = NULL;
+        CU(cuCtxPushCurrent, primary_context(device));
+        if (on)
+            CU(cuCtxEnablePeerAccess, primary_context(1 - device), 0);
+        else
+            CU(cuCtxDisablePeerAccess, primary_context(1 - device));
+        CU(cuCtxPopCurrent, &popped);
+    }
+    is_on = on;
+    return possible || !on;
+}
+
 void reset_primary_context(int device) {
     CU(cuDevicePrimaryCtxReset, device);
     primary[device] = NULL;

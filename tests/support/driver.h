@@ -112,6 +112,10 @@ bool kernels_expected(void);
 int device_count(void);
 CUcontext primary_context(int device);
 CUcontext current_context(void);
+/* Skips the running test unless there are two devices. */
+void need_two_devices(void);
+/* Between devices 0 and 1, both ways. False if they cannot be peers. */
+bool set_peer_access(bool on);
 /* Resets the device's primary context, and leaves it live again and current. */
 void reset_primary_context(int device);
 

@@ -2,20 +2,37 @@
 
 #include "expect.h"
 
+#include <errno.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { MAX_GATES = 16, OPENING_DELAY_US = 10000 };
+enum { MAX_GATES = 16, OPENING_DELAY_US = 3000, MOCK_PATIENCE_S = 60, GPU_PATIENCE_S = 3 };
 
 struct gate {
     _Atomic uint32_t *word; /* pinned; NULL while the gate is unused */
     CUstream stream;
-    bool has_opener;
-    pthread_t opener;
+    pthread_t keeper;
+    sem_t release;
+    bool forced;
 };
 
 static gate gates[MAX_GATES];
+
+static void *keep(void *pointer) {
+    gate *g = pointer;
+    struct timespec deadline = {0};
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += on_mock() ? MOCK_PATIENCE_S : GPU_PATIENCE_S;
+    while (!g->forced && sem_timedwait(&g->release, &deadline) != 0)
+        g->forced = errno == ETIMEDOUT;
+    if (!gate_is_open(g))
+        usleep(OPENING_DELAY_US);
+    gate_open(g);
+    return NULL;
+}
 
 gate *gate_shut(CUstream stream) {
     gate *g = gates;
@@ -25,6 +42,8 @@ gate *gate_shut(CUstream stream) {
     CU(cuMemAllocHost, &word, sizeof *g->word);
     *g = (gate){.word = word, .stream = stream};
     atomic_store(g->word, 0);
+    sem_init(&g->release, 0, 0);
+    EXPECT(pthread_create(&g->keeper, NULL, keep, g) == 0);
     CU(cuStreamWaitValue32, stream, (CUdeviceptr)word, 1, CU_STREAM_WAIT_VALUE_GEQ);
     return g;
 }
@@ -33,35 +52,33 @@ void gate_open(gate *g) {
     atomic_store(g->word, 1);
 }
 
-static void *open_after_delay(void *g) {
-    usleep(OPENING_DELAY_US);
-    gate_open(g);
-    return NULL;
-}
-
 void gate_open_soon(gate *g) {
-    EXPECT(pthread_create(&g->opener, NULL, open_after_delay, g) == 0);
-    g->has_opener = true;
+    sem_post(&g->release);
 }
 
 bool gate_is_open(const gate *g) {
     return atomic_load(g->word) != 0;
 }
 
-void gate_finish(gate *g) {
-    if (g->has_opener)
-        pthread_join(g->opener, NULL);
+static void dismiss_keeper(gate *g) {
     gate_open(g);
-    CU(cuStreamSynchronize, g->stream);
-    CU(cuMemFreeHost, (void *)g->word);
+    sem_post(&g->release);
+    pthread_join(g->keeper, NULL);
+    sem_destroy(&g->release);
     g->word = NULL;
 }
 
+void gate_finish(gate *g) {
+    void *word = (void *)g->word;
+    dismiss_keeper(g);
+    CU(cuStreamSynchronize, g->stream);
+    CU(cuMemFreeHost, word);
+    if (g->forced)
+        FAIL("a call waited for a stream that was held up");
+}
+
 void gates_open_all(void) {
-    for (gate *g = gates; g < gates + MAX_GATES; g++) {
+    for (gate *g = gates; g < gates + MAX_GATES; g++)
         if (g->word)
-            gate_open(g);
-        if (!g->has_opener)
-            g->word = NULL;
-    }
+            dismiss_keeper(g);
 }

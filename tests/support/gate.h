@@ -19,7 +19,8 @@ void gate_open(gate *g);
  * call that fails to wait the chance to show it; no correct outcome depends on it. */
 void gate_open_soon(gate *g);
 bool gate_is_open(const gate *g);
-/* Opens it, waits for its stream, and frees it. */
+/* Opens it, waits for its stream, and frees it. A gate that stays shut for long opens by itself,
+ * rather than hang the program, and then this fails the test. */
 void gate_finish(gate *g);
 /* So that a failed test leaves no stream held up for the next. */
 void gates_open_all(void);

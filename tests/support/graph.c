@@ -31,6 +31,12 @@ void capture_abandon(void) {
     capturing = NULL;
 }
 
+pc_graph_node graph_add(CUgraph graph, pc_plan *plan, const pc_options *options) {
+    pc_graph_node node = NULL;
+    EXPECT_OK(pc_graph_add(&node, graph, NULL, 0, plan, options, &last_error));
+    return node;
+}
+
 CUgraphExec graph_instantiate(CUgraph graph) {
     CUgraphExec exec = NULL;
     CU(cuGraphInstantiateWithFlags, &exec, graph, 0);

@@ -15,6 +15,8 @@ void capture_begin(CUstream stream);
 CUgraph capture_end(CUstream stream);
 /* So that a failed test leaves no capture open for the next. */
 void capture_abandon(void);
+/* Adds a node that depends on none. */
+pc_graph_node graph_add(CUgraph graph, pc_plan *plan, const pc_options *options);
 CUgraphExec graph_instantiate(CUgraph graph);
 /* Launches and waits. */
 void graph_launch(CUgraphExec exec, CUstream stream);

@@ -1,6 +1,7 @@
 #include "plan.h"
 
 #include "expect.h"
+#include "trial.h"
 
 #include <string.h>
 
@@ -8,6 +9,11 @@ pc_plan *plan_new(uint32_t flags) {
     pc_plan *plan = NULL;
     EXPECT_OK(pc_plan_create(&plan, flags, &last_error));
     return plan;
+}
+
+void plan_run(pc_plan *plan, const pc_options *options) {
+    EXPECT_OK(pc_plan_run(plan, options, &last_error));
+    wait_if_async(options);
 }
 
 const char *plan_text(pc_plan *plan, const pc_options *options) {

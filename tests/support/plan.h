@@ -11,6 +11,8 @@ extern "C" {
 typedef enum route { KERNEL, ENGINE, STAGED, HOST, ROUTES } route;
 
 pc_plan *plan_new(uint32_t flags);
+/* Runs it, and waits if `options` are async. */
+void plan_run(pc_plan *plan, const pc_options *options);
 /* Valid until this thread's next call. */
 const char *plan_text(pc_plan *plan, const pc_options *options);
 /* The route that the text starts with. */

@@ -16,6 +16,7 @@
 #include "shape.h"
 #include "trial.h"
 #include "usage.h"
+#include "virtual_range.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,16 +1,29 @@
 #include "trial.h"
 
 #include "expect.h"
+#include "graph.h"
 #include "model.h"
 #include "plan.h"
 #include "random.h"
 
 #include <stdlib.h>
 
+const direction directions[DIRECTIONS] = {
+    {DEVICE, DEVICE},   {PINNED, DEVICE},     {DEVICE, PINNED},   {PAGEABLE, DEVICE},
+    {DEVICE, PAGEABLE}, {PAGEABLE, PAGEABLE}, {PAGEABLE, PINNED}, {PINNED, PAGEABLE},
+    {PINNED, PINNED}};
+
 trial trial_new(shape s, memory_kind from, memory_kind to) {
     trial t = {.shape = s};
     t.src = buffer_new(from, shape_src_size(&s));
     t.dst = buffer_new(to, shape_dst_size(&s));
+    return t;
+}
+
+trial trial_between(shape s, CUcontext src_context, memory_kind from, CUcontext dst_context, memory_kind to) {
+    trial t = {.shape = s};
+    t.src = buffer_in(src_context, from, shape_src_size(&s));
+    t.dst = buffer_in(dst_context, to, shape_dst_size(&s));
     return t;
 }
 
@@ -75,6 +88,40 @@ void check_copy(shape s, memory_kind from, memory_kind to, const pc_options *opt
     trial t = trial_new(s, from, to);
     copy_and_compare(&t, options);
     trial_free(&t);
+}
+
+CUgraph trial_capture(const trial *t, CUstream stream, uint32_t flags) {
+    pc_options options = async_on(stream);
+    options.flags |= flags;
+    capture_begin(stream);
+    EXPECT_OK(trial_copy(t, &options));
+    CUgraph graph = capture_end(stream);
+    CU(cuStreamSynchronize, stream);
+    EXPECT_UNTOUCHED(t);
+    return graph;
+}
+
+void trial_replay(const trial *t, CUgraph graph, CUstream stream) {
+    CUgraphExec exec = graph_instantiate(graph);
+    buffer_scramble(&t->src);
+    graph_launch(exec, stream);
+    EXPECT_COPIED(t);
+    CU(cuGraphExecDestroy, exec);
+}
+
+void trial_run_captured(const trial *t, CUstream stream, uint32_t flags) {
+    CUgraph graph = trial_capture(t, stream, flags);
+    trial_replay(t, graph, stream);
+    trial_replay(t, graph, stream);
+    CU(cuGraphDestroy, graph);
+}
+
+void check_every_route(const pc_options *options) {
+    check_copy(shape_2d(3, 500, 4, 3), DEVICE, DEVICE, options);
+    check_copy(shape_2d(2048, 8, 4096, 2048), PINNED, DEVICE, options);
+    check_copy(shape_2d(256, 1500, 256, 512), PAGEABLE, DEVICE, options);
+    check_copy(shape_2d(256, 1500, 512, 256), DEVICE, PAGEABLE, options);
+    check_copy(shape_2d(100, 10, 128, 100), PAGEABLE, PAGEABLE, options);
 }
 
 pc_options random_options(CUstream stream) {
