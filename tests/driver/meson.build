@@ -1,0 +1,71 @@
+# These run on the mock with the kernels' twins and without them, and from ../hardware on a GPU.
+driver_programs = {}
+foreach name : [
+  'arrays',
+  'bad_parameters',
+  'bounds',
+  'capture',
+  'contexts',
+  'far_apart',
+  'first_use',
+  'footprint',
+  'graph_cycles',
+  'graphs',
+  'kernel_shapes',
+  'ordering',
+  'plan_cycles',
+  'plans',
+  'random_copies',
+  'random_plans',
+  'registered_memory',
+  'reported',
+  'resources',
+  'routes',
+  'staging',
+  'threads',
+  'two_devices',
+  'virtual_memory',
+]
+  program = executable(name, name + '.c', dependencies: test_support_dep)
+  driver_programs += {name: program}
+  on_mock = {
+    'suite': name in ['ordering', 'staging', 'threads'] ? ['driver', 'threads'] : 'driver',
+    'depends': mock_targets,
+    'timeout': 600,
+  }
+  test(name + ' without kernels', program, env: mock_env, kwargs: on_mock)
+  if is_variable('twins_lib')
+    test(name, program, env: twins_env, kwargs: on_mock)
+  endif
+endforeach
+
+missing_symbol = executable('missing_symbol', 'missing_symbol.c', dependencies: test_support_dep)
+foreach symbol, lacking : mock_without
+  preload = twins_env['LD_PRELOAD'].replace(mock_lib.full_path(), lacking.full_path())
+  test('a driver without ' + symbol, missing_symbol, args: symbol, suite: 'driver',
+       env: twins_env + {'LD_PRELOAD': preload}, depends: [lacking, mock_targets], timeout: 120)
+endforeach
+
+layouts = executable('layouts', 'layouts.c', dependencies: test_support_dep)
+no_driver = executable('no_driver', 'no_driver.c', dependencies: test_support_dep)
+test('layouts', layouts, suite: 'driver')
+test('no driver', no_driver, args: 'absent', suite: 'driver', timeout: 120)
+test('bad_parameters with no driver', driver_programs['bad_parameters'], args: '--no-driver',
+     suite: 'driver')
+
+# The stub's SONAME is the driver's, so preloading it makes it the only driver.
+stub_folder = cuda_root / 'lib64/stubs'
+if not fs.exists(stub_folder)
+  stub_folder = cuda_root / 'targets' / host_machine.cpu_family() + '-linux/lib/stubs'
+endif
+if fs.exists(stub_folder / 'libcuda.so')
+  test('the stub alone', no_driver, args: 'stub', suite: 'driver', timeout: 120,
+       env: {'LD_PRELOAD': ':'.join(sanitizer_preload + [stub_folder / 'libcuda.so'])})
+  test('the stub first on the library path', driver_programs['first_use'], suite: 'driver',
+       depends: mock_lib, timeout: 120,
+       env: {
+         'LD_LIBRARY_PATH': stub_folder + ':' + fs.parent(mock_lib.full_path()),
+         'PITCHCOPY_TEST_DRIVER': 'mock',
+         'PITCHCOPY_TEST_FILTER': 'a_child_may_use_the_gpu*',
+       })
+endif

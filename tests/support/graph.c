@@ -37,6 +37,14 @@ pc_graph_node graph_add(CUgraph graph, pc_plan *plan, const pc_options *options)
     return node;
 }
 
+CUgraph graph_set_anew(pc_plan *first, pc_plan *second) {
+    CUgraph graph = graph_new();
+    EXPECT_OK(pc_graph_set(NULL, graph_add(graph, first, NULL), second, NULL, &last_error));
+    pc_plan_destroy(first);
+    pc_plan_destroy(second);
+    return graph;
+}
+
 CUgraphExec graph_instantiate(CUgraph graph) {
     CUgraphExec exec = NULL;
     CU(cuGraphInstantiateWithFlags, &exec, graph, 0);

@@ -17,6 +17,9 @@ CUgraph capture_end(CUstream stream);
 void capture_abandon(void);
 /* Adds a node that depends on none. */
 pc_graph_node graph_add(CUgraph graph, pc_plan *plan, const pc_options *options);
+/* A new graph whose one node is added with `first` and then set to `second`. Destroys both plans.
+ */
+CUgraph graph_set_anew(pc_plan *first, pc_plan *second);
 CUgraphExec graph_instantiate(CUgraph graph);
 /* Launches and waits. */
 void graph_launch(CUgraphExec exec, CUstream stream);

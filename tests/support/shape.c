@@ -104,6 +104,11 @@ pc_memcpynd_params shape_as_nd(const shape *s) {
     return s->form == FORM_2D ? nd_from_2d(&s->p2) : nd_from_3d(&s->p3);
 }
 
+shape shape_reversed(const shape *s) {
+    const pc_memcpynd_params nd = shape_as_nd(s);
+    return shape_nd(nd.element_size, nd.rank, nd.extent, nd.dst_stride, nd.src_stride);
+}
+
 void shape_fit(shape *s) {
     const pc_memcpynd_params nd = shape_as_nd(s);
     shape_set_sizes(s, nd.src_offset + reach(&nd, nd.src_stride, 1) + nd.element_size,

@@ -31,6 +31,8 @@ shape shape_transpose(uint64_t element_size, uint64_t columns, uint64_t rows);
 /* The last row first. */
 shape shape_flip(uint64_t width, uint64_t height);
 
+/* From the destination's layout to the source's, without the offsets. */
+shape shape_reversed(const shape *s);
 /* The same copy in the ND form. */
 pc_memcpynd_params shape_as_nd(const shape *s);
 /* States the least sizes again, after a change. */

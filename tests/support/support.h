@@ -4,6 +4,7 @@
 
 #include "batch.h"
 #include "buffer.h"
+#include "cycles.h"
 #include "driver.h"
 #include "expect.h"
 #include "gate.h"

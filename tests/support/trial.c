@@ -9,9 +9,9 @@
 #include <stdlib.h>
 
 const direction directions[DIRECTIONS] = {
-    {DEVICE, DEVICE},   {PINNED, DEVICE},     {DEVICE, PINNED},   {PAGEABLE, DEVICE},
-    {DEVICE, PAGEABLE}, {PAGEABLE, PAGEABLE}, {PAGEABLE, PINNED}, {PINNED, PAGEABLE},
-    {PINNED, PINNED}};
+    {DEVICE, DEVICE},   {PINNED, DEVICE},   {DEVICE, PINNED},
+    {PAGEABLE, DEVICE}, {DEVICE, PAGEABLE}, {PAGEABLE, PAGEABLE},
+    {PAGEABLE, PINNED}, {PINNED, PAGEABLE}, {PINNED, PINNED}};
 
 trial trial_new(shape s, memory_kind from, memory_kind to) {
     trial t = {.shape = s};
@@ -20,7 +20,8 @@ trial trial_new(shape s, memory_kind from, memory_kind to) {
     return t;
 }
 
-trial trial_between(shape s, CUcontext src_context, memory_kind from, CUcontext dst_context, memory_kind to) {
+trial trial_between(shape s, CUcontext src_context, memory_kind from, CUcontext dst_context,
+                    memory_kind to) {
     trial t = {.shape = s};
     t.src = buffer_in(src_context, from, shape_src_size(&s));
     t.dst = buffer_in(dst_context, to, shape_dst_size(&s));
@@ -112,6 +113,13 @@ void trial_replay(const trial *t, CUgraph graph, CUstream stream) {
 void trial_run_captured(const trial *t, CUstream stream, uint32_t flags) {
     CUgraph graph = trial_capture(t, stream, flags);
     trial_replay(t, graph, stream);
+    trial_replay(t, graph, stream);
+    CU(cuGraphDestroy, graph);
+}
+
+void trial_run_in_reversed_node(const trial *t, CUstream stream) {
+    pc_plan *wrong_way = trial_plan(&(trial){t->shape, t->dst, t->src});
+    CUgraph graph = graph_set_anew(wrong_way, trial_plan(t));
     trial_replay(t, graph, stream);
     CU(cuGraphDestroy, graph);
 }

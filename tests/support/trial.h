@@ -24,7 +24,8 @@ extern const direction directions[DIRECTIONS];
 
 /* The buffers have exactly the sizes that `s` states. */
 trial trial_new(shape s, memory_kind from, memory_kind to);
-trial trial_between(shape s, CUcontext src_context, memory_kind from, CUcontext dst_context, memory_kind to);
+trial trial_between(shape s, CUcontext src_context, memory_kind from, CUcontext dst_context,
+                    memory_kind to);
 void trial_free(trial *t);
 /* Names the trial in any failure that follows. */
 void trial_note(const trial *t, const pc_options *options);
@@ -52,6 +53,10 @@ CUgraph trial_capture(const trial *t, CUstream stream, uint32_t flags);
 void trial_replay(const trial *t, CUgraph graph, CUstream stream);
 /* Captures the copy, and replays it twice. */
 void trial_run_captured(const trial *t, CUstream stream, uint32_t flags);
+
+/* Adds a node that copies the wrong way, sets it right, and runs the graph. The shape's two sides
+ * must be alike. */
+void trial_run_in_reversed_node(const trial *t, CUstream stream);
 
 /* A copy for each route, in the current context: shows that it and the library are in order. */
 void check_every_route(const pc_options *options);
