@@ -151,7 +151,7 @@ void Plan::explain(const pc_options &options, std::span<char> text) {
     const pc_job job = checked_job(backend, options);
     Text written(text);
     if (backend.table.explain == nullptr) {
-        written.add("%s: %" PRIu64 " %s\n", backend.table.name, moving_.copies(),
+        written.add("%s: %" PRIu64 " %s", backend.table.name, moving_.copies(),
                     moving_.copies() == 1 ? "copy" : "copies");
     } else if (!text.empty()) {
         call(backend, &pc_backend::explain, "explain", &job, text.data(), text.size());

@@ -1,2 +1,3 @@
 subdir('overlap')
 subdir('host')
+subdir('core')
