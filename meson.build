@@ -10,6 +10,14 @@ cc = meson.get_compiler('c')
 cxx = meson.get_compiler('cpp')
 
 add_project_arguments('-Wshadow', '-D_GNU_SOURCE', language: ['c', 'cpp'])
+if get_option('fuzz')
+  if cxx.get_id() != 'clang' or not get_option('b_sanitize').contains('address')
+    error('-Dfuzz=true needs Clang, and -Db_sanitize=address for the coverage hooks')
+  endif
+  # Edge counters alone, which are cheap enough for the tests to share the build.
+  add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-coverage=trace-cmp,stack-depth',
+                        language: ['c', 'cpp'])
+endif
 
 threads_dep = dependency('threads')
 dl_dep = dependency('dl')

@@ -31,6 +31,18 @@ install_from() {
 
 configure_release() { configure "$PC_BUILD" "--prefix=$PC_PREFIX" --libdir=lib; }
 
+# One build, in PC_SANITIZED, serves Clang's warnings, ASan, UBSan, the fuzzers and clang-tidy.
+configure_sanitized() {
+    local flags='-fno-sanitize-recover=all -gline-tables-only'
+    need_toolchain
+    need_clang
+    need_libraries
+    PC_SANITIZED=${PC_SANITIZED:-$PC_ROOT/build-asan}
+    CC=clang CXX=clang++ configure "$PC_SANITIZED" -Dwerror=true -Db_sanitize=address,undefined \
+        -Dfuzz=true -Db_lundef=false -Doptimization=1 -Ddebug=false -Dgpu_archs=90 \
+        "-Dc_args=$flags" "-Dcpp_args=$flags"
+}
+
 # Once for a script and all that it starts.
 install_release() {
     need_toolchain
