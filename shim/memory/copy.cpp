@@ -12,6 +12,15 @@ namespace {
 // The most that the driver takes from pageable memory without waiting for the stream.
 constexpr uint64_t staging_size = 64 * KiB;
 
+// In a huge copy most of both sides has usually never been written, and should stay unbacked.
+void move_sparingly(unsigned char *target, const unsigned char *source, uint64_t length) {
+    constexpr uint64_t chunk = 64 * KiB;
+    for (uint64_t at = 0; at < length; at += chunk)
+        if (const uint64_t part = std::min(chunk, length - at);
+            std::memcmp(target + at, source + at, part) != 0)
+            std::memmove(target + at, source + at, part);
+}
+
 uint64_t address_of(CUmemorytype type, const void *host, CUdeviceptr device) {
     return type == CU_MEMORYTYPE_HOST ? reinterpret_cast<uint64_t>(host) : device;
 }
@@ -100,7 +109,10 @@ bool Copy::run() const {
                 uint64_t length = width - x;
                 const unsigned char *source = from.at(src.row(y, z) + x, length);
                 unsigned char *target = to.at(dst.row(y, z) + x, length);
-                std::memmove(target, source, length);
+                if (length > GiB && src.hidden_from_host() && dst.hidden_from_host())
+                    move_sparingly(target, source, length);
+                else
+                    std::memmove(target, source, length);
                 x += length;
             }
         }

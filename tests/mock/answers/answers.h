@@ -1,0 +1,31 @@
+/* The probes put questions to the driver, and note its answers in the words of the tables. */
+#ifndef TESTS_MOCK_ANSWERS_H
+#define TESTS_MOCK_ANSWERS_H
+
+#include "../driver.h"
+
+__attribute__((format(printf, 2, 3))) void answer(const char *question, const char *format, ...);
+void answer_result(const char *question, CUresult result);
+/* The question is "`call`: `what`". The text lasts until the next use. */
+const char *about(const char *call, const char *what);
+/* What the tables have for a question. */
+const char *listed_answer(const char *question);
+/* For a question that this driver or Toolkit is too old for. */
+#define UNASKABLE "cannot be asked"
+
+void answer_attributes(const char *what, CUdeviceptr address, CUdeviceptr base);
+
+/* In the order in which they run: the first needs a fresh driver, and the last ruins the context.
+ */
+#define PROBES(X)                                                                                  \
+    X(start_up)                                                                                    \
+    X(device_attributes) X(allocation) X(plane_copies) X(volume_copies) X(fills) X(no_context)     \
+        X(huge_copies) X(kinds_of_memory) X(virtual_ranges) X(access_flags) X(arrays) X(waiting)   \
+            X(host_functions) X(copy_nodes) X(captures) X(child_graphs) X(user_objects)            \
+                X(entry_points) X(other_context) X(zero_strides) X(forbidden_memory) X(reset)      \
+                    X(stray_kernel)
+
+#define DECLARE_PROBE(name) void probe_##name(void **state);
+PROBES(DECLARE_PROBE)
+
+#endif

@@ -1,0 +1,104 @@
+#include "answers.h"
+
+static CUgraph kernel_graph(const char *name, unsigned blocks, move argument) {
+    CUfunction kernel = load_kernel(name);
+    CUstream stream = new_stream(CU_STREAM_NON_BLOCKING);
+    CUgraph graph = NULL;
+    MUST(cuStreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
+    assert_int_equal(launch_move(kernel, blocks, stream, argument), CUDA_SUCCESS);
+    MUST(cuStreamEndCapture, stream, &graph);
+    return graph;
+}
+
+static CUresult add_copy(CUgraph graph, CUdeviceptr dst, CUdeviceptr src) {
+    const CUDA_MEMCPY3D copy = volume_copy(dst, src);
+    CUgraphNode node = NULL;
+    return TRY(cuGraphAddMemcpyNode, &node, graph, NULL, 0, &copy, use_device(0));
+}
+
+static CUgraph copy_graph(CUdeviceptr dst, CUdeviceptr src) {
+    CUgraph graph = new_graph();
+    assert_int_equal(add_copy(graph, dst, src), CUDA_SUCCESS);
+    return graph;
+}
+
+static const char *effect_on(CUdeviceptr dst, CUgraphExec executable) {
+    MUST(cuMemsetD8, dst, 0, VOLUME);
+    MUST(cuGraphLaunch, executable, NULL);
+    return byte_at(dst) == 7 ? "new copy ran" : "new copy did not run";
+}
+
+void probe_child_graphs(void **state) {
+    static const char *const set = "cuGraphExecChildGraphNodeSetParams";
+    const move old = {device_memory(VOLUME), device_memory(VOLUME)};
+    const move next = {device_memory(VOLUME), device_memory(VOLUME)};
+    MUST(cuMemsetD8, next.src, 7, VOLUME);
+    CUgraph parent = new_graph();
+    CUgraphNode node = NULL;
+    MUST(cuGraphAddChildGraphNode, &node, parent, NULL, 0, kernel_graph("move", 1, old));
+    CUgraphExec executable = instantiate(parent);
+
+    CUresult result = TRY(cuGraphExecChildGraphNodeSetParams, executable, node,
+                          kernel_graph("move_too", 2, next));
+    answer(about(set, "one kernel node to another kernel, grid and buffers"), "%s, %s",
+           name_of(result), effect_on(next.dst, executable));
+    CUgraph copies = copy_graph(next.dst, next.src);
+    answer_result(about(set, "kernel node to memcpy node"),
+                  TRY(cuGraphExecChildGraphNodeSetParams, executable, node, copies));
+
+    CUgraph child = NULL;
+    CUgraphNode inner = NULL;
+    size_t count = 1;
+    MUST(cuGraphChildGraphNodeGetGraph, node, &child);
+    MUST(cuGraphGetNodes, child, &inner, &count);
+    const CUresult destroyed = TRY(cuGraphDestroyNode, inner);
+    const CUresult added = add_copy(child, next.dst, next.src);
+    result = TRY(cuGraphInstantiateWithFlags, &executable, parent, 0);
+    answer("child graph edited in place (destroy node, add memcpy node), instantiated again",
+           "%s, %s, %s, %s", name_of(destroyed), name_of(added), name_of(result),
+           effect_on(next.dst, executable));
+
+    answer_result(
+        about(set, "3D memcpy node to another buffer"),
+        TRY(cuGraphExecChildGraphNodeSetParams, executable, node, copy_graph(old.dst, next.src)));
+    assert_int_equal(add_copy(copies, old.dst, old.src), CUDA_SUCCESS);
+    answer_result(about(set, "one node to two"),
+                  TRY(cuGraphExecChildGraphNodeSetParams, executable, node, copies));
+}
+
+static atomic_int released[2];
+
+static CUgraph graph_holding(atomic_int *flag) {
+    CUgraph graph = kernel_graph("move", 1, (move){device_memory(4), device_memory(4)});
+    CUuserObject object = NULL;
+    MUST(cuUserObjectCreate, &object, flag, raise_flag, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
+    MUST(cuGraphRetainUserObject, graph, object, 1, CU_GRAPH_USER_OBJECT_MOVE);
+    return graph;
+}
+
+/* Destructors run on another thread: those that are due get long to do so, the others a moment. */
+static void ask_held(const char *question, int due) {
+    const char *fate[2];
+    for (int i = 0; i < 2; ++i)
+        fate[i] = await_flag(&released[i], i < due ? LONG_WAIT : 30) ? "released" : "held";
+    answer(question, "first %s, second %s", fate[0], fate[1]);
+}
+
+void probe_user_objects(void **state) {
+    CUgraph first = graph_holding(&released[0]);
+    CUgraph second = graph_holding(&released[1]);
+    CUgraph parent = new_graph();
+    CUgraphNode node = NULL;
+    MUST(cuGraphAddChildGraphNode, &node, parent, NULL, 0, first);
+    CUgraphExec executable = instantiate(parent);
+    MUST(cuGraphExecChildGraphNodeSetParams, executable, node, second);
+    MUST(cuGraphDestroy, first);
+    MUST(cuGraphDestroy, second);
+    ask_held("user objects of child graphs, first added and instantiated, second set on the exec, "
+             "both originals destroyed",
+             0);
+    MUST(cuGraphDestroy, parent);
+    ask_held("user objects of child graphs, then the parent destroyed", 1);
+    MUST(cuGraphExecDestroy, executable);
+    ask_held("user objects of child graphs, then the exec destroyed", 2);
+}
