@@ -118,7 +118,7 @@ void probe_huge_copies(void **state) {
         const CUresult result = TRY(cuMemcpy2D, &rows);
         answer(about("cuMemcpy2D", what), "%s, second row %s", name_of(result),
                byte_at(dst + PITCH) == i + 1 ? "copied" : "lost");
-        const CUDA_MEMCPY3D base = volume_copy(dst, src);
+        CUDA_MEMCPY3D base = volume_copy(dst, src);
         ASK(volume, what, c.srcPitch = pitches[i], c.srcHeight = c.Height = 2, c.Depth = 1);
     }
 
