@@ -31,12 +31,26 @@ install_from() {
 
 configure_release() { configure "$PC_BUILD" "--prefix=$PC_PREFIX" --libdir=lib; }
 
+# Makes the HIP plugin part of the release build.
+need_hip() {
+    need_toolchain
+    need_libraries
+    need_apt libamdhip64-dev
+    configure_release
+    if ! meson_query target "$PC_BUILD" pitchcopy-hip &>/dev/null; then
+        # Meson remembers that the headers were missing.
+        quietly meson setup --wipe "$PC_BUILD" "$PC_ROOT"
+        unset PC_INSTALLED
+    fi
+}
+
 # One build, in PC_SANITIZED, serves Clang's warnings, ASan, UBSan, the fuzzers and clang-tidy.
 configure_sanitized() {
     local flags='-fno-sanitize-recover=all -gline-tables-only'
     need_toolchain
     need_clang
     need_libraries
+    need_apt libamdhip64-dev
     PC_SANITIZED=${PC_SANITIZED:-$PC_ROOT/build-asan}
     CC=clang CXX=clang++ configure "$PC_SANITIZED" -Dwerror=true -Db_sanitize=address,undefined \
         -Dfuzz=true -Db_lundef=false -Doptimization=1 -Ddebug=false -Dgpu_archs=90 \
