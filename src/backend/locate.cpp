@@ -19,16 +19,19 @@ class Inquiry {
 public:
     Inquiry(uint64_t address, pc_memory declared) : address_(address), declared_(declared) {}
 
+    // `answer` arrives blank, and is blank again unless the address is claimed.
     bool is_claimed_by(const Backend &backend, Located &answer) {
         pc_error error = blank_error();
-        answer = {&backend, blank_location()};
         const pc_status status =
             backend.table.locate(address_, declared_, &answer.location, &error);
+        if (status == PC_OK && answer.location.place.kind != PC_KIND_PAGEABLE) {
+            answer.owner = &backend;
+            return true;
+        }
+        answer.location = blank_location();
         if (status == PC_OK) {
             answered_ = true;
-            return answer.location.place.kind != PC_KIND_PAGEABLE;
-        }
-        if (status_ == PC_OK || weight(status) > weight(status_)) {
+        } else if (status_ == PC_OK || weight(status) > weight(status_)) {
             status_ = status;
             most_telling_ = failure_of(backend, status, error);
         }
@@ -63,7 +66,8 @@ pc_location locate_in(const Backend &backend, uint64_t address, pc_memory declar
 
 Located locate(uint64_t address, pc_memory declared, const Backend *preferred) {
     Inquiry inquiry(address, declared);
-    Located answer;
+    Located answer{};
+    answer.location.struct_size = sizeof answer.location;
     if (preferred != nullptr && inquiry.is_claimed_by(*preferred, answer))
         return answer;
     for (const Backend &backend : gpu_backends()) {
@@ -71,7 +75,6 @@ Located locate(uint64_t address, pc_memory declared, const Backend *preferred) {
             return answer;
     }
     inquiry.check_unclaimed();
-    answer = {};
     return answer;
 }
 

@@ -6,7 +6,7 @@
 namespace pitchcopy {
 
 struct Located {
-    const Backend *owner; // null, with a zero location, if no back end claims it
+    const Backend *owner; // null, with a blank location, if no back end claims it
     pc_location location;
 };
 
