@@ -161,6 +161,22 @@ TEST(strides_past_32_bits) {
     munmap(host, far + SIZE);
 }
 
+/* Only explained, since running it would fill gigabytes. */
+TEST(a_row_past_32_bits_is_split) {
+    const size_t size = 4 * GIB + 1;
+    uint8_t *host = reserve(size), *device = hip_memory(PC_MEMORY_DEVICE, 0, size);
+    const pc_memcpy2d_params params = rows_of(size, 1, size, size);
+    pc_plan *plan = NULL;
+    char text[200];
+    EXPECT_OK(pc_plan_create(&plan, 0, &last_error));
+    EXPECT_OK(pc_plan_add2d(plan, device, host, &params, &last_error));
+    EXPECT_OK(pc_plan_explain(plan, NULL, text, sizeof text, &last_error));
+    EXPECT_TEXT(text, "3 driver calls");
+    pc_plan_destroy(plan);
+    EXPECT_OK(pc_free(device, &last_error));
+    munmap(host, size);
+}
+
 TEST(calls_are_few_and_limited) {
     const size_t size = 2 * MIB;
     uint8_t *dst = hip_memory(PC_MEMORY_DEVICE, 0, size),
@@ -249,6 +265,7 @@ int main(void) {
         cmocka_unit_test(managed_memory_is_both_host_and_device),
         cmocka_unit_test(a_side_that_leaves_its_registered_range),
         cmocka_unit_test(strides_past_32_bits),
+        cmocka_unit_test(a_row_past_32_bits_is_split),
         cmocka_unit_test(calls_are_few_and_limited),
         cmocka_unit_test(a_failure_after_the_first_call_is_a_driver_error),
         cmocka_unit_test(a_forked_child_has_host_copies_alone),
