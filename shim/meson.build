@@ -43,6 +43,8 @@ mock_install_dir = get_option('libdir') / 'pitchcopy/mock'
 mock_lib = shared_library('cuda', mock_sources,
   soversion: '1',
   dependencies: [mock_headers_dep, cuda_headers_dep, threads_dep, dl_dep],
+  # A C caller may pass any number as an enumeration, and is owed a refusal.
+  cpp_args: get_option('b_sanitize').contains('undefined') ? '-fno-sanitize=enum' : [],
   gnu_symbol_visibility: 'inlineshidden',
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
               '-Wl,-z,nodelete'],
