@@ -83,7 +83,7 @@ TEST(without_pinned_or_scratch_memory_the_copy_is_still_right) {
         pc_trim();
         for (size_t name = 0; name < 2; name++)
             MOCK(pc_mock_fail)
-            (allocators[i / 2 / COUNT(shapes)][name], 0, CUDA_ERROR_OUT_OF_MEMORY);
+        (allocators[i / 2 / COUNT(shapes)][name], 0, CUDA_ERROR_OUT_OF_MEMORY);
         trial_run(&t, NULL);
         refusals += MOCK(pc_mock_clear_faults)();
         trial_free(&t);

@@ -48,8 +48,8 @@ static void check_plan_across(void) {
         pc_plan *plan = plan_new(0);
         for (size_t i = 0; i < COUNT(trials); i++) {
             const direction d = directions[i / 4];
-            trials[i] = trial_across(random_any_shape(random_magnitude(1, 512)), i & 1, d.from,
-                                     i >> 1 & 1, d.to);
+            trials[i] = trial_across(random_any_shape(random_magnitude(1, 512)), (i & 1) != 0,
+                                     d.from, (i & 2) != 0, d.to);
             trial_add(&trials[i], plan);
         }
         CUstream stream = run % 3 == 2 ? NULL : streams[run % 3];

@@ -57,6 +57,7 @@ static void *allocate(memory_kind kind, size_t size) {
 }
 
 buffer buffer_over(void *data, memory_kind kind, size_t size) {
+    EXPECT(data);
     const buffer b = {data, host_bytes(size), size, kind,
                       kind == PAGEABLE ? NULL : current_context()};
     buffer_scramble(&b);

@@ -8,17 +8,13 @@
 enum { WINDOW = 24 };
 
 __thread pc_error last_error;
-static __thread char thread_note[1024];
+__thread char thread_note[1024];
 
 void note(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(thread_note, sizeof thread_note, format, arguments);
     va_end(arguments);
-}
-
-const char *current_note(void) {
-    return thread_note;
 }
 
 void fail_at(const char *file, int line, const char *format, ...) {

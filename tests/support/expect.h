@@ -33,7 +33,7 @@ void expect_at_most(int64_t value, int64_t limit, const char *what, const char *
 
 /* Says what this thread is doing, for any failure or watchdog that follows. */
 __attribute__((format(printf, 1, 2))) void note(const char *format, ...);
-const char *current_note(void);
+extern __thread char thread_note[1024];
 
 /* Pass &last_error to the call: EXPECT_OK(pc_prepare(0, &last_error)). */
 extern __thread pc_error last_error;

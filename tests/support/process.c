@@ -24,7 +24,7 @@ static void say(const char *text) {
 static void on_alarm(int number) {
     (void)number;
     say("watchdog: the test hangs, during: ");
-    say(current_note());
+    say(thread_note);
     say("\n");
     _exit(EXIT_FAILURE);
 }

@@ -70,18 +70,6 @@ void expect_memory_flat(memory_usage before) {
         EXPECT_AT_MOST(after.resident - before.resident, 16 * MIB);
 }
 
-bool reset_peak_resident(void) {
-    FILE *control = fopen("/proc/self/clear_refs", "w");
-    if (!control)
-        return false;
-    fputs("5", control);
-    return fclose(control) == 0 && peak_resident() != 0;
-}
-
-int64_t peak_resident(void) {
-    return status_bytes("VmHWM:");
-}
-
 int64_t thread_count(void) {
     DIR *tasks = opendir("/proc/self/task");
     EXPECT(tasks);

@@ -21,10 +21,6 @@ memory_usage memory_now(void);
 /* Fails the test if memory has grown since `before` by more than bounded caches would. */
 void expect_memory_flat(memory_usage before);
 
-/* The most resident bytes since the last reset; false if the system cannot reset the figure. */
-bool reset_peak_resident(void);
-int64_t peak_resident(void);
-
 int64_t thread_count(void);
 /* Of all threads together. */
 int64_t cpu_microseconds(void);
