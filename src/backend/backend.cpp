@@ -37,7 +37,7 @@ void run_init(pc_backend_init_fn init, const char *origin, pc_backend &table) {
             : failure(status, "pc_backend_init of %s failed with status %d%s%.*s", origin, status,
                       colon, longest_message, error.message);
     refusal.error.driver_code = error.driver_code;
-    throw Failure{refusal};
+    fail(refusal);
 }
 
 void check_required(bool present, const char *origin, const char *entry) {

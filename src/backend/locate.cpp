@@ -2,6 +2,8 @@
 
 #include "backend/registry.hpp"
 
+#include <optional>
+
 namespace pitchcopy {
 namespace {
 
@@ -29,31 +31,27 @@ public:
             return true;
         }
         answer.location = blank_location();
-        if (status == PC_OK) {
+        if (status == PC_OK)
             answered_ = true;
-        } else if (status_ == PC_OK || weight(status) > weight(status_)) {
-            status_ = status;
+        else if (!most_telling_ || weight(status) > weight(most_telling_->error.status))
             most_telling_ = failure_of(backend, status, error);
-        }
         return false;
     }
 
     // An absent driver owns nothing, which matters only where the memory must be some driver's. For
     // PC_MEMORY_AUTO a back end reports absence only once it has lost memory that it did own.
     void check_unclaimed() const {
-        const bool excused =
-            means_absent(status_) &&
-            (declared_ == PC_MEMORY_HOST || (declared_ == PC_MEMORY_DEVICE && answered_));
-        if (status_ != PC_OK && !excused)
-            throw Failure{most_telling_};
+        const bool absence_is_excused =
+            declared_ == PC_MEMORY_HOST || (declared_ == PC_MEMORY_DEVICE && answered_);
+        if (most_telling_ && !(absence_is_excused && means_absent(most_telling_->error.status)))
+            fail(*most_telling_);
     }
 
 private:
     uint64_t address_;
     pc_memory declared_;
     bool answered_ = false;
-    pc_status status_ = PC_OK;
-    Failure most_telling_; // set with status_; clearing it would cost every copy
+    std::optional<Failure> most_telling_;
 };
 
 } // namespace

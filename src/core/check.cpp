@@ -78,7 +78,7 @@ void check_no_wrap(const Region &region) {
     for (uint32_t axis = 0; axis < transfer.rank; ++axis)
         text.add(", %" PRIu64 " at stride %" PRId64, transfer.extent[axis],
                  transfer.dst.stride[axis]);
-    throw Failure{refusal};
+    fail(refusal);
 }
 
 void simplify_and_check_writes(Transfer &transfer) {

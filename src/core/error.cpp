@@ -45,7 +45,11 @@ void fail(pc_status status, const char *format, ...) {
     va_start(arguments, format);
     const Failure result = describe(status, format, arguments);
     va_end(arguments);
-    throw Failure{result};
+    fail(result);
+}
+
+void fail(const Failure &refusal) {
+    throw refusal;
 }
 
 pc_status report_current_exception(pc_error *error) noexcept {

@@ -13,6 +13,7 @@ struct Failure {
 
 [[gnu::format(printf, 2, 3)]] Failure failure(pc_status status, const char *format, ...);
 [[noreturn, gnu::format(printf, 2, 3)]] void fail(pc_status status, const char *format, ...);
+[[noreturn]] void fail(const Failure &refusal);
 
 // Describes the exception being handled. `error` may be null.
 pc_status report_current_exception(pc_error *error) noexcept;

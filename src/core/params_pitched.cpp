@@ -103,7 +103,7 @@ void check_slice(const Box &box, const BoxSide &side) {
         refusal = failure(
             PC_ERR_INVALID_VALUE, "%s, %s_height %" PRIu64 ", %s_z %" PRIu64 ", depth %" PRIu64,
             refusal.error.message, field, side.slice_height, field, side.z, box.depth);
-    throw Failure{refusal};
+    fail(refusal);
 }
 
 void describe_side(const Box &box, const BoxSide &given, Side &side, Region &region) {

@@ -79,7 +79,7 @@ void add_strides(Text &text, const pc_memcpynd_params &params, const View &view)
         text.add(", %s_offset=%" PRIu64, view->role.field, view->offset);
         add_strides(text, params, *view);
     }
-    throw Failure{refusal};
+    fail(refusal);
 }
 
 void check_axes(const pc_memcpynd_params &params) {

@@ -57,7 +57,7 @@ struct Region {
     [[noreturn]] void refuse(uint64_t copy, Failure refusal) const {
         if (!offsets.empty())
             refusal.error.index = copy;
-        throw Failure{refusal};
+        fail(refusal);
     }
 };
 

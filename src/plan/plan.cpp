@@ -28,7 +28,7 @@ void release(const Backend &backend, void *state) {
                               clash.index, clash.other_index);
     refusal.error.index = clash.index;
     refusal.error.other_index = clash.other_index;
-    throw Failure{refusal};
+    fail(refusal);
 }
 
 } // namespace

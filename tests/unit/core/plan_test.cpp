@@ -195,6 +195,21 @@ void indexed_copies_hold_the_mappings_that_they_touch(void **) {
     assert_status(run(), PC_ERR_INVALID_VALUE, "copy 2: the source");
 }
 
+void arrays_are_compared_by_box_and_looked_at_again(void **) {
+    const uint64_t array = cuda_fake.make_array(1, 64, 64, 1);
+    pc_memcpy2d_params params = rows(8, 1, 8);
+    params.dst_memory = PC_MEMORY_ARRAY;
+    for (params.dst_x = 0; params.dst_x <= 8; params.dst_x += 8)
+        assert_ok(pc_plan_add2d(plan, at(array), at(src), &params, &error));
+    assert_ok(run());
+    assert_int_equal(cuda_fake.transfers.at(1).dst.origin[0], 8);
+    cuda_fake.holding(array).array_extent[0] = 8;
+    assert_status(run(), PC_ERR_INVALID_VALUE, "copy 0: the destination");
+    params.dst_x = 0;
+    assert_ok(pc_plan_add2d(plan, at(array), at(src), &params, &error));
+    assert_status(run(), PC_ERR_OVERLAP, "copy 2 overlaps copy 0");
+}
+
 void graphs_go_to_a_gpu_back_end_with_no_stream(void **) {
     auto options = sized<pc_options>();
     options.stream = 77;
@@ -257,6 +272,7 @@ int main() {
         plan_test(state_is_compiled_once_for_each_change),
         plan_test(each_run_looks_at_each_allocation_once),
         plan_test(indexed_copies_hold_the_mappings_that_they_touch),
+        plan_test(arrays_are_compared_by_box_and_looked_at_again),
         plan_test(graphs_go_to_a_gpu_back_end_with_no_stream),
         plan_test(explanations_are_cut_to_fit),
         plan_test(threads_may_share_the_first_run),
