@@ -1,0 +1,75 @@
+// The driver library: opened at first need, and called through checked symbols.
+#pragma once
+
+#include "core/error.hpp"
+#include "cuda/symbols.hpp"
+
+#include <array>
+
+namespace pitchcopy::cuda {
+
+// The one translator from the driver's results.
+[[noreturn]] void fail_call(const char *name, CUresult result);
+[[noreturn]] void fail_missing(const char *name);
+
+template <class Function>
+struct Symbol;
+
+template <class... Parameters>
+struct Symbol<CUresult(Parameters...)> {
+    const char *name;
+    CUresult (*function)(Parameters...);
+
+    explicit operator bool() const noexcept { return function != nullptr; }
+
+    CUresult attempt(Parameters... arguments) const noexcept {
+        return function != nullptr ? function(arguments...) : CUDA_ERROR_NOT_FOUND;
+    }
+
+    void check(CUresult result) const {
+        if (result == CUDA_SUCCESS) [[likely]]
+            return;
+        if (function == nullptr)
+            fail_missing(name);
+        fail_call(name, result);
+    }
+
+    void operator()(Parameters... arguments) const { check(attempt(arguments...)); }
+};
+
+struct Driver {
+#define PC_MEMBER(symbol, need) Symbol<decltype(::symbol)> symbol{#symbol, nullptr};
+    PC_DRIVER_SYMBOLS(PC_MEMBER)
+#undef PC_MEMBER
+
+    // Why there is no driver; empty if there is one.
+    std::array<char, 320> absence{};
+    std::array<const char *, static_cast<size_t>(Need::count)> first_missing{};
+
+    bool present() const noexcept {
+        return absence[0] == '\0';
+    }
+    const char *missing(Need need) const noexcept {
+        return first_missing[static_cast<size_t>(need)];
+    }
+    void require(Need need) const {
+        if (missing(need) != nullptr)
+            fail_missing(missing(need));
+    }
+};
+
+// Opens the library the first time, and never initialises it. A failure is kept.
+const Driver &cu() noexcept;
+
+// Fails unless a driver is there to be called, with all that any work needs.
+void require_driver();
+// Also initialises it.
+void start_driver();
+
+// A child of a process whose driver was live inherits one that it must not call.
+void note_driver_live() noexcept;
+bool lost_to_fork() noexcept;
+
+void describe_driver(char *text, size_t capacity) noexcept;
+
+} // namespace pitchcopy::cuda

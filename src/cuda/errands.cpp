@@ -1,0 +1,135 @@
+#include "cuda/errands.hpp"
+
+#include "cuda/reach.hpp"
+#include "cuda/routes/engine.hpp"
+#include "cuda/routes/host.hpp"
+#include "cuda/routes/staged.hpp"
+
+#include <optional>
+
+namespace pitchcopy::cuda {
+namespace {
+
+constinit std::atomic<void (*)(const pc_transfer *, const char *, const char *)> logger{nullptr};
+
+bool is_pageable(const Side &side) {
+    return side.place.kind == PC_KIND_PAGEABLE;
+}
+
+const char *why_no_kernels(const Transfer &transfer, const Lane &lane) {
+    if ((lane.options.flags & PC_FLAG_NO_KERNELS) != 0)
+        return "PC_FLAG_NO_KERNELS is set";
+    for (const Side *side : {&transfer.dst, &transfer.src}) {
+        if (is_array(*side) || is_pageable(*side))
+            return "no kernel reaches an array or pageable memory";
+        if (const char *why = why_out_of_reach(*side, lane.context))
+            return why;
+    }
+    return nullptr;
+}
+
+// The driver is only said to be done with a pageable source, and only where it has to stage it.
+bool must_wait_after(const Transfer &transfer, const Lane &lane) {
+    return !lane.capturing && !lane.blocking() &&
+           (is_pageable(transfer.dst) ||
+            (is_pageable(transfer.src) && lane.context.traits.reads_pageable));
+}
+
+void run_with(const Errands &errands, Ring *ring, const Lane &lane) {
+    uint64_t calls = 0;
+    std::array<std::optional<Staging>, 2> stagings;
+    for (const bool up : {true, false}) {
+        const std::span<const Transfer> transfers = up ? errands.uploads : errands.downloads;
+        if (transfers.empty())
+            continue;
+        calls += stagings[up ? 0 : 1].emplace(transfers, ring, lane).driver_calls();
+        if (ring == nullptr && !lane.capturing)
+            log_decision(transfers.front(), {Route::engine, "no ring is free, so the driver "
+                                                            "copies from a packed private buffer"});
+    }
+    for (const Transfer &transfer : errands.engine)
+        calls += engine_calls(transfer, lane.context.traits);
+    check_engine_calls(calls, lane.capturing);
+
+    writing([&] {
+        if (!errands.host.empty())
+            run_host(errands.host, lane);
+        if (errands.batch != nullptr)
+            errands.batch->launch(lane);
+        bool wait = false;
+        for (const Transfer &transfer : errands.engine) {
+            run_engine(transfer, lane);
+            wait = wait || must_wait_after(transfer, lane);
+        }
+        for (const std::optional<Staging> &staging : stagings) {
+            if (staging)
+                staging->run();
+        }
+        if (wait)
+            cu().cuStreamSynchronize(lane.stream);
+    });
+}
+
+RingLease ring_for(const Lane &lane) {
+    return lane.capturing ? nullptr : lane.context.rings.lease(lane);
+}
+
+} // namespace
+
+Decision decide(const Transfer &transfer, const Lane &lane, bool together, bool may_stage_pinned) {
+    Circumstances given{
+        lane.context.traits,
+        is_host(transfer.dst) && is_host(transfer.src) ? nullptr : why_no_kernels(transfer, lane),
+        together,
+        lane.capturing,
+        false,
+        may_stage_pinned && !lane.capturing,
+        lane.options.max_host_threads};
+    const Decision first = choose_route(transfer, given);
+    if (first.route == Route::kernel) {
+        given.no_kernels = lane.context.module.load();
+    } else if (first.route == Route::engine &&
+               (is_pageable(transfer.dst) || is_pageable(transfer.src))) {
+        const Side &side = is_pageable(transfer.dst) ? transfer.dst : transfer.src;
+        given.partly_registered = facts_about(side.address).type != 0;
+    }
+    const bool changed =
+        given.partly_registered || (first.route == Route::kernel && given.no_kernels != nullptr);
+    return changed ? choose_route(transfer, given) : first;
+}
+
+void run_errands(const Errands &errands, const Lane &lane) {
+    const bool staged = !errands.uploads.empty() || !errands.downloads.empty();
+    run_with(errands, (staged ? ring_for(lane) : nullptr).get(), lane);
+}
+
+void run_alone(const Transfer &transfer, const Lane &lane) {
+    Decision decision = decide(transfer, lane, false, true);
+    RingLease ring;
+    if (decision.route == Route::staged) {
+        ring = ring_for(lane);
+        if (!ring)
+            decision = decide(transfer, lane, false, false);
+    }
+    log_decision(transfer, decision);
+    if (decision.route == Route::kernel)
+        return writing([&] { launch_alone(transfer, lane); });
+
+    Errands errands;
+    (decision.route == Route::host     ? errands.host
+     : decision.route == Route::engine ? errands.engine
+     : is_host(transfer.src)           ? errands.uploads
+                                       : errands.downloads) = {&transfer, 1};
+    run_with(errands, ring.get(), lane);
+}
+
+void set_logger(void (*log)(const pc_transfer *, const char *, const char *)) noexcept {
+    logger.store(log, std::memory_order_relaxed);
+}
+
+void log_decision(const Transfer &transfer, const Decision &decision) noexcept {
+    if (const auto log = logger.load(std::memory_order_relaxed))
+        log(&transfer, name_of(decision.route), decision.reason);
+}
+
+} // namespace pitchcopy::cuda

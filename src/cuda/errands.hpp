@@ -1,0 +1,41 @@
+// One context's share of a job: routing its transfers, and running them.
+#pragma once
+
+#include "cuda/route.hpp"
+#include "cuda/routes/kernel.hpp"
+
+namespace pitchcopy::cuda {
+
+// Asks the driver what choose_route needs to know. Loads the kernels only if they are chosen.
+Decision decide(const Transfer &transfer, const Lane &lane, bool together, bool may_stage_pinned);
+
+// Transfers by route.
+struct Errands {
+    std::span<const Transfer> host, uploads, downloads, engine;
+    const Batch *batch = nullptr;
+};
+
+// Refuses what is past a limit. Nothing is written before all that is needed has been had.
+void run_errands(const Errands &errands, const Lane &lane);
+
+// A transfer that runs_alone. It allocates nothing.
+void run_alone(const Transfer &transfer, const Lane &lane);
+
+// Called before any use, with the table's services.
+void set_logger(void (*log)(const pc_transfer *, const char *, const char *)) noexcept;
+void log_decision(const Transfer &transfer, const Decision &decision) noexcept;
+
+// Once a byte may have been written, the header allows only two statuses.
+template <class Body>
+void writing(Body body) {
+    try {
+        body();
+    } catch (Failure &thrown) {
+        thrown.error.status = PC_ERR_DRIVER;
+        throw;
+    } catch (const std::bad_alloc &) {
+        fail(PC_ERR_INTERNAL, "out of host memory after the copy had begun");
+    }
+}
+
+} // namespace pitchcopy::cuda

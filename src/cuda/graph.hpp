@@ -1,0 +1,14 @@
+// A job as one graph node.
+#pragma once
+
+#include <pitchcopy/backend.h>
+
+#include <span>
+
+namespace pitchcopy::cuda {
+
+pc_graph_node add_node(pc_graph graph, std::span<const pc_graph_node> dependencies,
+                       const pc_job &job);
+void set_node(pc_graph_exec exec, pc_graph_node node, const pc_job &job);
+
+} // namespace pitchcopy::cuda

@@ -1,0 +1,71 @@
+// All that a kernel's body asks of the GPU. tests/twins/machine.hpp offers the same on the host.
+#pragma once
+
+#include "cuda/kernels/word.hpp"
+#include "cuda/kernels/work.hpp"
+
+namespace pitchcopy::kernels {
+
+PC_KERNEL_CODE uint32_t block_index() {
+    return blockIdx.x;
+}
+
+PC_KERNEL_CODE uint32_t block_count() {
+    return gridDim.x;
+}
+
+template <class Phase>
+PC_KERNEL_CODE void each_thread(Phase phase) {
+    phase(threadIdx.x);
+}
+
+PC_KERNEL_CODE void barrier() {
+    __syncthreads();
+}
+
+// No byte that a copy uses is written during it, so the read-only path is safe.
+template <uint32_t Bytes>
+PC_KERNEL_CODE Word<Bytes> load(uint64_t address) {
+    if constexpr (Bytes == 16) {
+        const uint4 value = __ldg(reinterpret_cast<const uint4 *>(address));
+        return {{value.x, value.y, value.z, value.w}};
+    } else {
+        return __ldg(reinterpret_cast<const Word<Bytes> *>(address));
+    }
+}
+
+template <uint32_t Bytes>
+PC_KERNEL_CODE void store(uint64_t address, Word<Bytes> value) {
+    void *pointer = __cvta_global_to_generic(address);
+    if constexpr (Bytes == 16)
+        *static_cast<uint4 *>(pointer) = {value.part[0], value.part[1], value.part[2],
+                                          value.part[3]};
+    else
+        *static_cast<Word<Bytes> *>(pointer) = value;
+}
+
+template <uint32_t Bytes>
+PC_KERNEL_CODE Word<Bytes> &shared(uint32_t position) {
+    extern __shared__ __align__(16) unsigned char memory[];
+    return *reinterpret_cast<Word<Bytes> *>(memory + position);
+}
+
+PC_KERNEL_CODE const unsigned char *table_bytes(const StoredTable &table) {
+    __builtin_assume(__isGlobal(table.bytes));
+    return table.bytes;
+}
+
+PC_KERNEL_CODE uint32_t multiply_high(uint32_t left, uint32_t right) {
+    return __umulhi(left, right);
+}
+
+PC_KERNEL_CODE uint32_t bit_width(uint32_t value) {
+    return 32 - __clz(value);
+}
+
+// The low word of high:low >> bits, for bits below 32.
+PC_KERNEL_CODE uint32_t funnel(uint32_t low, uint32_t high, uint32_t bits) {
+    return __funnelshift_r(low, high, bits);
+}
+
+} // namespace pitchcopy::kernels

@@ -1,0 +1,135 @@
+#include "cuda/kernels/recipe.hpp"
+
+#include "cuda/kernels/tiling.hpp"
+#include "cuda/pointer.hpp"
+
+#include <algorithm>
+
+namespace pitchcopy::cuda {
+namespace {
+
+using kernels::Body;
+using kernels::Kernel;
+
+// The bits in which rows' addresses may differ from the first's.
+uint64_t varying_bits(const Transfer &transfer, const Side &side) {
+    uint64_t bits = 0;
+    for (uint32_t axis = 0; axis < transfer.rank; ++axis)
+        bits |= static_cast<uint64_t>(side.stride[axis]);
+    for (uint64_t copy = 0; side.offsets != nullptr && copy < transfer.count; ++copy)
+        bits |= side.offsets[copy];
+    return bits;
+}
+
+bool is_near(const Transfer &transfer, const Side &side) {
+    const Reach span = reach(transfer, side);
+    return span.end - span.begin <= INT32_MAX;
+}
+
+bool is_transposed(const Transfer &transfer) {
+    for (uint32_t axis = 1; axis < transfer.rank; ++axis) {
+        if (magnitude(transfer.src.stride[axis]) < magnitude(transfer.src.stride[0]))
+            return true;
+    }
+    return false;
+}
+
+bool wants_tile(const Transfer &transfer, uint32_t unit) {
+    const Thresholds &limits = thresholds();
+    if (transfer.rank == 0 || transfer.row_bytes >= limits.tile_to_row ||
+        total_bytes(transfer) < limits.tile_from_bytes)
+        return false;
+    if (is_transposed(transfer))
+        return transfer.row_bytes < 32 || unit < 4;
+    if (transfer.row_bytes >= limits.shifted_from_row)
+        return false;
+    // Over the link every access is a packet, so only the widest will do.
+    const bool dense = transfer.dst.stride[0] == static_cast<int64_t>(transfer.row_bytes);
+    const bool close = magnitude(transfer.src.stride[0]) <= transfer.row_bytes + limits.tile_gap;
+    if (is_host(transfer.dst))
+        return dense && unit < 4;
+    if (is_host(transfer.src))
+        return close && unit < 4;
+    return dense && unit < 4;
+}
+
+Method method_for(const Transfer &transfer, uint32_t unit) {
+    if (forced().method)
+        return *forced().method;
+    if (wants_tile(transfer, unit))
+        return Method::tile;
+    const Thresholds &limits = thresholds();
+    return unit <= limits.shifted_to_unit && transfer.row_bytes >= limits.shifted_from_row * unit
+               ? Method::shifted
+               : Method::words;
+}
+
+// Each unit has four kernels in a row, and each body but the tile has three.
+Kernel kernel_for(const kernels::Work &work, bool deep, bool near) {
+    const auto of_unit = static_cast<uint32_t>(std::countr_zero(work.unit)) * 4;
+    static_assert(static_cast<uint32_t>(Kernel::tile16) == 4 * 4 + 3);
+    if (work.body == Body::tile)
+        return static_cast<Kernel>(of_unit + 3);
+    const uint32_t first =
+        work.body == Body::shifted ? static_cast<uint32_t>(Kernel::shifted_shallow) : of_unit;
+    return static_cast<Kernel>(first + (!near ? 2 : deep ? 1 : 0));
+}
+
+} // namespace
+
+Recipe recipe_for(const Transfer &transfer, uint32_t multiprocessors) noexcept {
+    Recipe recipe{};
+    kernels::Work &work = recipe.single.work;
+    work.dst = device_address(transfer.dst.place, transfer.dst.address);
+    work.src = device_address(transfer.src.place, transfer.src.address);
+    work.readable_begin = device_address(transfer.src.place, transfer.src.place.begin);
+    work.readable_end = device_address(transfer.src.place, transfer.src.place.end);
+    work.row_bytes = static_cast<uint32_t>(transfer.row_bytes);
+    work.indexed = transfer.dst.offsets != nullptr;
+    const uint64_t dst_bits = varying_bits(transfer, transfer.dst) | 16;
+    const uint64_t bits =
+        dst_bits | varying_bits(transfer, transfer.src) | work.dst | work.src | work.row_bytes;
+    work.unit = static_cast<uint8_t>(bits & -bits);
+
+    const Method method = method_for(transfer, work.unit);
+    if (method == Method::tile && lay_out_tiles(transfer, multiprocessors, recipe.single)) {
+        work.body = Body::tile;
+        recipe.rounds = recipe.single.rounds = work.items;
+        recipe.shared_bytes = kernels::tile_shared_bytes;
+        recipe.kernel = kernel_for(work, true, true);
+        return recipe;
+    }
+
+    // A tile that cannot be laid out leaves the choice between the other two.
+    const bool shifted = method == Method::shifted ||
+                         (method == Method::tile && work.unit < 4 && work.row_bytes >= 16);
+    work.body = shifted && work.row_bytes > 1 ? Body::shifted : Body::words;
+    const uint64_t step = dst_bits & -dst_bits;
+    const uint64_t latest_start = 16 - step + work.dst % step;
+    work.per_row = divisor(work.body == Body::shifted ? (latest_start + work.row_bytes + 15) / 16
+                                                      : work.row_bytes / work.unit);
+    work.rank = static_cast<uint8_t>(transfer.rank);
+    for (uint32_t axis = 0; axis < transfer.rank; ++axis) {
+        recipe.single.axes[axis] = {transfer.dst.stride[axis], transfer.src.stride[axis],
+                                    divisor(transfer.extent[axis])};
+    }
+    work.items =
+        static_cast<uint32_t>(work.per_row.value * rows_per_copy(transfer) * transfer.count);
+
+    const auto rounds_at = [&](uint32_t depth) {
+        return (work.items - 1) / (kernels::block_threads * depth) + 1;
+    };
+    recipe.single.rounds = rounds_at(work.body == Body::shifted ? kernels::shifted_depth
+                                                                : kernels::words_depth(work.unit));
+    const bool near = is_near(transfer, transfer.dst) && is_near(transfer, transfer.src);
+    const bool deep = !near || work.items > thresholds().deep_from_words;
+    recipe.rounds = deep ? recipe.single.rounds : rounds_at(1);
+    recipe.kernel = kernel_for(work, deep, near);
+    return recipe;
+}
+
+const char *name_of(Body body) noexcept {
+    return body == Body::tile ? "tile" : body == Body::shifted ? "shifted" : "words";
+}
+
+} // namespace pitchcopy::cuda

@@ -1,0 +1,179 @@
+// Transposes, flips, fills and narrow rows: a block reads a tile into shared memory as the source
+// has it, in whole words, and gathers from there the words that the destination wants.
+#pragma once
+
+#include "cuda/kernels/walk.hpp"
+
+namespace pitchcopy::kernels {
+
+// One tile of a Work, cut short at the edges.
+struct Patch {
+    uint64_t dst;
+    uint64_t first_line; // the lowest byte of the source's first line
+    uint32_t lines, line_bytes;
+    uint32_t origin; // where unit (0, 0, 0) lies in shared memory
+    uint32_t a_count, b_count;
+};
+
+template <uint32_t Unit>
+PC_KERNEL_CODE Patch find_patch(const Task &task, uint32_t number) {
+    const Tile &tile = *task.tile;
+    uint32_t outer[1] = {number};
+    const uint32_t a_first = divide(outer[0], task.work.per_row) * tile.a.size;
+    const uint32_t b_first = divide(outer[0], tile.b_tiles) * tile.b.size;
+    int64_t dst[1] = {a_first * tile.a.dst + b_first * tile.b.dst};
+    int64_t src[1] = {a_first * tile.a.src + b_first * tile.b.src};
+    walk(task, outer, dst, src);
+
+    Patch patch{};
+    patch.dst = task.work.dst + dst[0];
+    patch.a_count = least(tile.a.size, tile.a.extent - a_first);
+    patch.b_count = least(tile.b.size, tile.b.extent - b_first);
+    patch.lines = 1;
+    patch.line_bytes = Unit;
+    uint32_t below = 0;
+    const auto include = [&](const TileAxis &axis, uint32_t count) {
+        const int32_t span = axis.shared * static_cast<int32_t>(count - 1);
+        if (axis.steps_lines != 0) {
+            patch.lines = count;
+        } else {
+            patch.line_bytes += span < 0 ? -span : span;
+            below += span < 0 ? -span : 0;
+        }
+    };
+    include(tile.c, tile.c.size);
+    include(tile.a, patch.a_count);
+    include(tile.b, patch.b_count);
+    patch.first_line = task.work.src + src[0] - below;
+    patch.origin = 16 + static_cast<uint32_t>(patch.first_line % 16) + below;
+    return patch;
+}
+
+// The line pitch keeps each byte's alignment only up to the unit, or four bytes, since a multiple
+// of sixteen would put a column on few banks.
+template <uint32_t Unit>
+PC_KERNEL_CODE void put_shared(uint32_t position, const Quad &word) {
+    if (Unit == 16 || position % 16 == 0) {
+        shared<16>(position) = word;
+    } else {
+        PC_UNROLL
+        for (uint32_t index = 0; index < 4; ++index)
+            shared<4>(position + index * 4) = word.part[index];
+    }
+}
+
+template <uint32_t Unit>
+PC_KERNEL_CODE void read_patch(const Task &task, const Patch &patch, uint32_t thread) {
+    const Tile &tile = *task.tile;
+    constexpr uint32_t nowhere = ~0U;
+    const uint32_t start = 16 + static_cast<uint32_t>(patch.first_line % 16);
+    Quad word[tile_loads];
+    uint32_t position[tile_loads];
+    PC_UNROLL
+    for (uint32_t item = 0; item < tile_loads; ++item) {
+        uint32_t line = item * block_threads + thread;
+        const uint32_t column = divide(line, tile.loads_per_line);
+        position[item] = nowhere;
+        if (line >= patch.lines)
+            continue;
+        const uint64_t address = patch.first_line + line * tile.line_stride;
+        const auto in_line = static_cast<int32_t>(column * 16 - address % 16);
+        if (in_line >= static_cast<int32_t>(patch.line_bytes))
+            continue;
+        const uint64_t at = address + in_line;
+        const uint32_t to = start + line * tile.line_pitch + in_line;
+        if (is_readable(task.work, at, at + 16)) {
+            word[item] = load<16>(at);
+            position[item] = to;
+            continue;
+        }
+        PC_ROLLED
+        for (uint32_t byte = 0; byte < 16; ++byte) {
+            if (is_readable(task.work, at + byte, at + byte + 1))
+                shared<1>(to + byte) = load<1>(at + byte);
+        }
+    }
+    PC_UNROLL
+    for (uint32_t item = 0; item < tile_loads; ++item) {
+        if (position[item] != nowhere)
+            put_shared<Unit>(position[item], word[item]);
+    }
+}
+
+template <uint32_t Unit>
+PC_KERNEL_CODE void write_unit(const Tile &tile, uint64_t dst, uint32_t origin, uint32_t unit) {
+    const uint32_t c = divide(unit, tile.c_units);
+    store<Unit>(dst + unit * tile.a.dst + c * tile.c.dst,
+                shared<Unit>(origin + unit * tile.a.shared + c * tile.c.shared));
+}
+
+template <uint32_t Unit>
+PC_KERNEL_CODE void write_word(const Tile &tile, uint64_t dst, uint32_t origin, uint32_t unit) {
+    constexpr uint32_t bytes = tile_store_bytes(Unit);
+    const uint64_t address = dst + unit * Unit;
+    const uint32_t c_count = tile.c_units.value;
+    const uint32_t c_step = tile.c.shared;
+    const uint32_t a_step = tile.a.shared - (c_count - 1) * c_step;
+    uint32_t c = divide(unit, tile.c_units);
+    uint32_t position = origin + unit * tile.a.shared + c * c_step;
+
+    Quad word{};
+    PC_UNROLL
+    for (uint32_t byte = 0; byte < bytes; byte += Unit) {
+        const Word<Unit> value = shared<Unit>(position);
+        if constexpr (Unit == 16) {
+            word = value;
+        } else if constexpr (Unit == 8) {
+            word.part[byte / 4] = static_cast<uint32_t>(value);
+            word.part[byte / 4 + 1] = static_cast<uint32_t>(value >> 32);
+        } else {
+            word.part[byte / 4] |= uint32_t{value} << byte % 4 * 8;
+        }
+        const bool wraps = ++c == c_count;
+        position += wraps ? a_step : c_step;
+        c = wraps ? 0 : c;
+    }
+    if constexpr (bytes == 16)
+        store<16>(address, word);
+    else
+        store<8>(address, uint64_t{word.part[1]} << 32 | word.part[0]);
+}
+
+template <uint32_t Unit>
+PC_KERNEL_CODE void write_patch(const Tile &tile, const Patch &patch, uint32_t thread) {
+    constexpr auto per_word = static_cast<int32_t>(tile_store_bytes(Unit) / Unit);
+    const auto units = static_cast<int32_t>(patch.a_count * tile.c.size);
+    const uint32_t items = patch.b_count * tile.stores_per_line.value;
+    for (uint32_t item = thread; item < items; item += block_threads) {
+        uint32_t line = item;
+        const auto column = static_cast<int32_t>(divide(line, tile.stores_per_line));
+        const uint64_t dst = patch.dst + line * tile.b.dst;
+        const uint32_t origin = patch.origin + line * tile.b.shared;
+        if (tile.dense == 0) {
+            if (column < units)
+                write_unit<Unit>(tile, dst, origin, column);
+            continue;
+        }
+        const int32_t first = column * per_word - static_cast<int32_t>(dst / Unit % per_word);
+        if (first >= 0 && first + per_word <= units) {
+            write_word<Unit>(tile, dst, origin, first);
+        } else {
+            PC_ROLLED
+            for (int32_t unit = first < 0 ? 0 : first; unit < least(first + per_word, units);
+                 ++unit)
+                write_unit<Unit>(tile, dst, origin, unit);
+        }
+    }
+}
+
+template <uint32_t Unit>
+PC_KERNEL_CODE void copy_tile(const Task &task, uint32_t round) {
+    const Patch patch = find_patch<Unit>(task, round);
+    const Tile tile = *task.tile;
+    each_thread([&](uint32_t thread) { read_patch<Unit>(task, patch, thread); });
+    barrier();
+    each_thread([&](uint32_t thread) { write_patch<Unit>(tile, patch, thread); });
+    barrier();
+}
+
+} // namespace pitchcopy::kernels

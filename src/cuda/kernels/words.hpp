@@ -1,0 +1,40 @@
+// Rows whose sides are aligned alike: an item is one word of the widest size that fits.
+#pragma once
+
+#include "cuda/kernels/walk.hpp"
+
+namespace pitchcopy::kernels {
+
+template <uint32_t Unit, uint32_t Depth, class Offset>
+PC_KERNEL_CODE void copy_words(const Task &task, uint32_t round) {
+    each_thread([&](uint32_t thread) {
+        const Work &work = task.work;
+        const uint32_t first = round * (block_threads * Depth) + thread;
+        const uint32_t items = work.items;
+        if (first >= items)
+            return;
+
+        // Items past the end repeat the last, so that no load waits behind a branch.
+        uint32_t row[Depth];
+        Offset dst[Depth], src[Depth];
+        PC_UNROLL
+        for (uint32_t item = 0; item < Depth; ++item) {
+            row[item] = least(first + item * block_threads, items - 1);
+            dst[item] = src[item] = static_cast<Offset>(divide(row[item], work.per_row) * Unit);
+        }
+        walk(task, row, dst, src);
+
+        const uint64_t dst_base = work.dst;
+        Word<Unit> value[Depth];
+        PC_UNROLL
+        for (uint32_t item = 0; item < Depth; ++item)
+            value[item] = load<Unit>(work.src + src[item]);
+        PC_UNROLL
+        for (uint32_t item = 0; item < Depth; ++item) {
+            if (first + item * block_threads < items)
+                store<Unit>(dst_base + dst[item], value[item]);
+        }
+    });
+}
+
+} // namespace pitchcopy::kernels

@@ -1,0 +1,10 @@
+// The table's `locate`: whose memory an address or an array is.
+#pragma once
+
+#include <pitchcopy/backend.h>
+
+namespace pitchcopy::cuda {
+
+void locate(uint64_t address, pc_memory declared, pc_location &location);
+
+} // namespace pitchcopy::cuda

@@ -1,0 +1,107 @@
+#include "cuda/program.hpp"
+
+#include "cuda/routes/engine.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace pitchcopy::cuda {
+
+void Part::check_limits(bool capturing) const {
+    check_engine_calls(engine_calls, capturing);
+}
+
+void Part::run(const Lane &lane) const {
+    for (const Routed &one : routed)
+        log_decision(*one.transfer, one.decision);
+    run_errands({host, uploads, downloads, engine, batch ? &*batch : nullptr}, lane);
+}
+
+Program::Key Program::key_of(const Venue &venue) {
+    return {venue.lead(), venue.is_fixed(), venue.capturing(), venue.for_graph_node(),
+            (venue.options().flags & PC_FLAG_NO_KERNELS) != 0};
+}
+
+Program::Program(std::span<const Transfer> transfers, const Venue &venue) : key_(key_of(venue)) {
+    for (const Transfer &transfer : transfers) {
+        const std::array<Context *, 4> involved = venue.contexts_for(transfer);
+        for (Context *context : involved) {
+            if (context != nullptr &&
+                std::find(contexts_.begin(), contexts_.end(), context) == contexts_.end())
+                contexts_.push_back(context);
+        }
+        part_in(*involved.front()).routed.push_back({&transfer, {}});
+    }
+    // An empty node is still a kernel, so that an instantiated graph can be given copies later.
+    if (transfers.empty() && venue.for_graph_node())
+        part_in(venue.current() != nullptr ? *venue.current() : primary_context(0));
+
+    const bool together =
+        venue.for_graph_node() || transfers.size() != 1 || transfers.front().dst.offsets != nullptr;
+    for (Part &part : parts_)
+        route(part, venue, together);
+}
+
+Part &Program::part_in(Context &context) {
+    const auto found = std::find_if(parts_.begin(), parts_.end(),
+                                    [&](const Part &part) { return part.context == &context; });
+    return found != parts_.end() ? *found : parts_.emplace_back(Part{&context});
+}
+
+void Program::route(Part &part, const Venue &venue, bool together) {
+    const Entered entered(*part.context, venue.current());
+    const Lane lane = venue.lane_in(*part.context);
+    std::vector<const Transfer *> for_kernel;
+    for (auto &[transfer, decision] : part.routed) {
+        decision = decide(*transfer, lane, together, !together && runs_alone(*transfer));
+        if (decision.route == Route::kernel)
+            for_kernel.push_back(transfer);
+        else
+            (decision.route == Route::host     ? part.host
+             : decision.route == Route::engine ? part.engine
+             : is_host(transfer->src)          ? part.uploads
+                                               : part.downloads)
+                .push_back(*transfer);
+    }
+    for (const Transfer &transfer : part.engine)
+        part.engine_calls += engine_calls(transfer, part.context->traits);
+    if (!for_kernel.empty() ||
+        (part.routed.empty() && !key_.no_kernels && part.context->module.load() == nullptr))
+        part.batch.emplace(for_kernel, *part.context);
+}
+
+// The plan's memory has just been checked, so its owners live; a primary context that stands in
+// for memory with no owner may have been reset.
+bool Program::suits(const Venue &venue) const {
+    return key_ == key_of(venue) &&
+           std::all_of(contexts_.begin(), contexts_.end(), [&](const Context *context) {
+               unsigned long long id = 0;
+               return context == venue.lead() ||
+                      (cu().cuCtxGetId.attempt(context->handle, &id) == CUDA_SUCCESS &&
+                       id == context->id);
+           });
+}
+
+Programs::~Programs() {
+    for (Link *link = newest_.load(); link != nullptr;)
+        delete std::exchange(link, link->next);
+}
+
+const Program &Programs::for_venue(std::span<const Transfer> transfers, const Venue &venue) {
+    Link *const head = newest_.load(std::memory_order_acquire);
+    for (const Link *link = head; link != nullptr; link = link->next) {
+        if (link->program.suits(venue))
+            return link->program;
+    }
+    Link *link = new Link{Program(transfers, venue), head};
+    while (!newest_.compare_exchange_weak(link->next, link)) {
+    }
+    return link->program;
+}
+
+const Program &program_for(const pc_job &job, const Venue &venue, Programs &passing) {
+    Programs &programs = job.compiled != nullptr ? *static_cast<Programs *>(job.compiled) : passing;
+    return programs.for_venue(transfers_of(job), venue);
+}
+
+} // namespace pitchcopy::cuda

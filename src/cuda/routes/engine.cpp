@@ -1,0 +1,149 @@
+#include "cuda/routes/engine.hpp"
+
+#include <cinttypes>
+
+namespace pitchcopy::cuda {
+namespace {
+
+constexpr uint32_t no_axis = PC_MAX_RANK;
+
+// The axes that one call covers as its rows and its slices.
+struct Cover {
+    uint32_t rows = no_axis, slices = no_axis;
+    uint64_t count = 1;
+};
+
+bool is_pitch(const Transfer &transfer, const Side &side, uint32_t axis, uint64_t max_pitch) {
+    const auto stride = static_cast<uint64_t>(side.stride[axis]);
+    return stride >= transfer.row_bytes && stride <= max_pitch;
+}
+
+bool is_slice_stride(const Transfer &transfer, const Side &side, uint32_t rows, uint32_t slices) {
+    const int64_t height = side.stride[slices] / side.stride[rows];
+    return side.stride[slices] % side.stride[rows] == 0 &&
+           height >= static_cast<int64_t>(transfer.extent[rows]) && height <= INT32_MAX;
+}
+
+Cover best_cover(const Transfer &transfer, const DeviceTraits &traits) {
+    Cover best;
+    if (is_array(transfer.dst) || is_array(transfer.src))
+        return {0, transfer.form == PC_FORM_2D ? no_axis : 1, rows_per_copy(transfer)};
+    for (uint32_t rows = 0; rows < transfer.rank; ++rows) {
+        if (!is_pitch(transfer, transfer.dst, rows, traits.max_pitch) ||
+            !is_pitch(transfer, transfer.src, rows, traits.max_pitch))
+            continue;
+        if (transfer.extent[rows] > best.count)
+            best = {rows, no_axis, transfer.extent[rows]};
+        for (uint32_t slices = rows + 1; slices < transfer.rank; ++slices) {
+            const uint64_t count = transfer.extent[rows] * transfer.extent[slices];
+            if (count > best.count && is_slice_stride(transfer, transfer.dst, rows, slices) &&
+                is_slice_stride(transfer, transfer.src, rows, slices))
+                best = {rows, slices, count};
+        }
+    }
+    return best;
+}
+
+// One side of a call, in the terms that the driver's 2D and 3D descriptors share.
+struct End {
+    CUmemorytype type;
+    uint64_t address;
+    size_t x, y, z, pitch, height;
+};
+
+End end_of(const Transfer &transfer, const Side &side, const Cover &cover, uint64_t address) {
+    if (is_array(side))
+        return {CU_MEMORYTYPE_ARRAY, address, side.origin[0], side.origin[1], side.origin[2], 0, 0};
+    const size_t pitch = cover.rows != no_axis ? side.stride[cover.rows] : transfer.row_bytes;
+    const size_t rows = cover.rows != no_axis ? transfer.extent[cover.rows] : 1;
+    const size_t height = cover.slices != no_axis ? side.stride[cover.slices] / pitch : rows;
+    const bool pageable = side.place.kind == PC_KIND_PAGEABLE;
+    return {pageable ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_UNIFIED, address, 0, 0, 0, pitch, height};
+}
+
+template <class Descriptor>
+Descriptor describe(const End &dst, const End &src, size_t width, size_t height) {
+    Descriptor copy{};
+    copy.srcMemoryType = src.type;
+    copy.srcXInBytes = src.x;
+    copy.srcY = src.y;
+    copy.srcPitch = src.pitch;
+    copy.srcHost = src.type == CU_MEMORYTYPE_HOST ? reinterpret_cast<void *>(src.address) : nullptr;
+    copy.srcDevice = src.type == CU_MEMORYTYPE_UNIFIED ? src.address : 0;
+    copy.srcArray =
+        src.type == CU_MEMORYTYPE_ARRAY ? reinterpret_cast<CUarray>(src.address) : nullptr;
+    copy.dstMemoryType = dst.type;
+    copy.dstXInBytes = dst.x;
+    copy.dstY = dst.y;
+    copy.dstPitch = dst.pitch;
+    copy.dstHost = dst.type == CU_MEMORYTYPE_HOST ? reinterpret_cast<void *>(dst.address) : nullptr;
+    copy.dstDevice = dst.type == CU_MEMORYTYPE_UNIFIED ? dst.address : 0;
+    copy.dstArray =
+        dst.type == CU_MEMORYTYPE_ARRAY ? reinterpret_cast<CUarray>(dst.address) : nullptr;
+    copy.WidthInBytes = width;
+    copy.Height = height;
+    return copy;
+}
+
+// The simplest call is the fastest: the driver does not notice that a 2D copy is dense.
+void call(const Transfer &transfer, const Cover &cover, uint64_t dst_address, uint64_t src_address,
+          CUstream stream) {
+    const Driver &driver = cu();
+    if (cover.rows == no_axis && driver.cuMemcpyAsync)
+        return driver.cuMemcpyAsync(dst_address, src_address, transfer.row_bytes, stream);
+
+    const End dst = end_of(transfer, transfer.dst, cover, dst_address);
+    const End src = end_of(transfer, transfer.src, cover, src_address);
+    const size_t height = cover.rows != no_axis ? transfer.extent[cover.rows] : 1;
+    // A 2D call cannot name a layer of an array, even the first.
+    const bool flat = cover.slices == no_axis && !is_array(transfer.dst) && !is_array(transfer.src);
+    if (!driver.cuMemcpy3DAsync_v2 || (flat && driver.cuMemcpy2DAsync_v2)) {
+        const auto copy = describe<CUDA_MEMCPY2D>(dst, src, transfer.row_bytes, height);
+        return driver.cuMemcpy2DAsync_v2(&copy, stream);
+    }
+    auto copy = describe<CUDA_MEMCPY3D>(dst, src, transfer.row_bytes, height);
+    copy.srcZ = src.z;
+    copy.dstZ = dst.z;
+    copy.Depth = cover.slices != no_axis ? transfer.extent[cover.slices] : 1;
+    copy.srcHeight = src.height;
+    copy.dstHeight = dst.height;
+    driver.cuMemcpy3DAsync_v2(&copy, stream);
+}
+
+} // namespace
+
+uint64_t engine_calls(const Transfer &transfer, const DeviceTraits &traits) noexcept {
+    return rows_per_copy(transfer) / best_cover(transfer, traits).count * transfer.count;
+}
+
+void check_engine_calls(uint64_t calls, bool capturing) {
+    const unsigned power = capturing ? 16 : 20;
+    if (calls > uint64_t{1} << power) {
+        fail(PC_ERR_NOT_SUPPORTED,
+             "without a kernel this takes %" PRIu64 " %s, past the limit of 2^%u (%u)", calls,
+             capturing ? "graph nodes" : "driver calls on the engine route", power, 1U << power);
+    }
+}
+
+void run_engine(const Transfer &transfer, const Lane &lane) {
+    const Cover cover = best_cover(transfer, lane.context.traits);
+    const uint64_t calls = rows_per_copy(transfer) / cover.count;
+    for (uint64_t copy = 0; copy < transfer.count; ++copy) {
+        for (uint64_t number = 0; number < calls; ++number) {
+            uint64_t dst = address_of_copy(transfer.dst, copy);
+            uint64_t src = address_of_copy(transfer.src, copy);
+            uint64_t rest = number;
+            for (uint32_t axis = 0; rest != 0; ++axis) {
+                if (axis == cover.rows || axis == cover.slices)
+                    continue;
+                const uint64_t index = rest % transfer.extent[axis];
+                rest /= transfer.extent[axis];
+                dst += index * static_cast<uint64_t>(transfer.dst.stride[axis]);
+                src += index * static_cast<uint64_t>(transfer.src.stride[axis]);
+            }
+            call(transfer, cover, dst, src, lane.stream);
+        }
+    }
+}
+
+} // namespace pitchcopy::cuda

@@ -1,0 +1,17 @@
+// The engine route: the driver's own copies, in as few calls as can describe a transfer.
+#pragma once
+
+#include "core/transfer.hpp"
+#include "cuda/lane.hpp"
+
+namespace pitchcopy::cuda {
+
+uint64_t engine_calls(const Transfer &transfer, const DeviceTraits &traits) noexcept;
+
+// Refuses more calls than one run, or one graph node, may make.
+void check_engine_calls(uint64_t calls, bool capturing);
+
+// A pageable side must not start in memory that the driver knows.
+void run_engine(const Transfer &transfer, const Lane &lane);
+
+} // namespace pitchcopy::cuda

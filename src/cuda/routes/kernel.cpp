@@ -1,0 +1,91 @@
+#include "cuda/routes/kernel.hpp"
+
+#include "core/simplify.hpp"
+#include "cuda/box.hpp"
+
+#include <algorithm>
+
+namespace pitchcopy::cuda {
+namespace {
+
+using kernels::Kernel;
+
+void launch_kernel(Kernel kernel, const void *argument, uint64_t rounds, uint32_t shared_bytes,
+                   const Lane &lane) {
+    const uint64_t cap = lane.options.max_blocks != 0 ? lane.options.max_blocks : UINT32_MAX;
+    const auto blocks =
+        static_cast<unsigned>(std::clamp<uint64_t>(std::min(rounds, cap), 1, INT32_MAX));
+    void *parameter = const_cast<void *>(argument);
+    cu().cuLaunchKernel(lane.context.module.function(kernel), blocks, 1, 1, kernels::block_threads,
+                        1, 1, shared_bytes, lane.stream, &parameter, nullptr);
+}
+
+} // namespace
+
+void launch_alone(const Transfer &transfer, const Lane &lane) {
+    Recipe recipe = recipe_for(transfer, lane.context.traits.multiprocessors);
+    recipe.single.rounds = recipe.rounds;
+    launch_kernel(recipe.kernel, &recipe.single, recipe.rounds, recipe.shared_bytes, lane);
+}
+
+Batch::Batch(std::span<const Transfer *const> transfers, Context &context) {
+    TableWriter writer(argument_.bytes);
+    std::unique_ptr<unsigned char[]> memory;
+    for (const Transfer *transfer : transfers) {
+        for (uint64_t position = 0; position < total_bytes(*transfer);) {
+            Transfer box = box_at(*transfer, position, kernels::max_work_bytes, transfer->count);
+            simplify(box);
+            position += total_bytes(box);
+            const Recipe recipe = recipe_for(box, context.traits.multiprocessors);
+            while (!writer.add(box, recipe)) {
+                const uint64_t capacity = 2 * writer.bytes() + most_record_bytes(box.count);
+                auto larger = std::make_unique_for_overwrite<unsigned char[]>(capacity);
+                writer.move_to({larger.get(), capacity});
+                memory = std::move(larger);
+            }
+        }
+    }
+    argument_.head = writer.finish();
+    shared_bytes_ = writer.shared_bytes();
+    if (memory)
+        block_ = context.tables.upload({memory.get(), writer.bytes()});
+    // A device that reads pageable memory in place may not have read it yet.
+    if (memory && context.traits.reads_pageable)
+        block_->finish_upload();
+}
+
+void Batch::launch(const Lane &lane) const {
+    const kernels::TableHead &head = argument_.head;
+    if (!block_)
+        return launch_kernel(Kernel::batch_inline, &argument_, head.rounds, shared_bytes_, lane);
+
+    const kernels::StoredTable table{head, reinterpret_cast<unsigned char *>(block_->address())};
+    const auto start = [&] {
+        launch_kernel(Kernel::batch_stored, &table, head.rounds, shared_bytes_, lane);
+    };
+    block_->await_upload(lane);
+    if (lane.capturing) {
+        hold_in_graph(lane, block_);
+        start();
+    } else {
+        block_->read_on(lane, lane.stream, start);
+    }
+}
+
+void PassingBatch::add(const Transfer &transfer) {
+    static_assert(most_record_bytes(most_copies) <= sizeof argument_.bytes);
+    const Recipe recipe = recipe_for(transfer, lane_.context.traits.multiprocessors);
+    while (!writer_.add(transfer, recipe))
+        flush();
+}
+
+void PassingBatch::flush() {
+    if (writer_.empty())
+        return;
+    argument_.head = writer_.finish();
+    launch_kernel(Kernel::batch_inline, &argument_, argument_.head.rounds, writer_.shared_bytes(),
+                  lane_);
+    writer_ = TableWriter(argument_.bytes);
+}
+
+} // namespace pitchcopy::cuda

@@ -1,0 +1,43 @@
+// The kernel route. The context's kernels are loaded, and it can reach both sides.
+#pragma once
+
+#include "cuda/kernels/table.hpp"
+#include "cuda/lane.hpp"
+
+namespace pitchcopy::cuda {
+
+inline bool runs_alone(const Transfer &transfer) {
+    return transfer.dst.offsets == nullptr && total_bytes(transfer) <= kernels::max_work_bytes;
+}
+
+void launch_alone(const Transfer &transfer, const Lane &lane);
+
+// Any number of transfers as one launch, any number of times. A small table travels as the
+// kernel's argument; a larger one is uploaded once, here.
+class Batch {
+public:
+    Batch(std::span<const Transfer *const> transfers, Context &context);
+    void launch(const Lane &lane) const;
+
+private:
+    kernels::InlineTable argument_{};
+    std::shared_ptr<TableBlock> block_;
+    uint32_t shared_bytes_ = 0;
+};
+
+// Transfers that are used once, in as many launches as their tables need arguments.
+class PassingBatch {
+public:
+    static constexpr uint64_t most_copies = 112;
+
+    explicit PassingBatch(const Lane &lane) noexcept : lane_(lane), writer_(argument_.bytes) {}
+    void add(const Transfer &transfer);
+    void flush();
+
+private:
+    const Lane &lane_;
+    kernels::InlineTable argument_{};
+    TableWriter writer_;
+};
+
+} // namespace pitchcopy::cuda

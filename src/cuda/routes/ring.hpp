@@ -1,0 +1,65 @@
+// The pinned rings through which staged copies pass.
+#pragma once
+
+#include "cuda/handles.hpp"
+#include "cuda/pointer.hpp"
+
+#include <atomic>
+
+namespace pitchcopy::cuda {
+
+struct Lane;
+
+// One thread uses a ring at a time. Between copies its slots may still be in use by one stream.
+class Ring {
+public:
+    static constexpr unsigned slots = 8;
+    static constexpr uint64_t slot_bytes = 4 << 20;
+
+    const pc_place &place() const noexcept { return place_; }
+    uint64_t slot_address(unsigned slot) const noexcept { return place_.begin + slot * slot_bytes; }
+    // The one that has been in use longest.
+    unsigned first_slot() const noexcept { return busy_ == 0 ? 0 : (last_ + 1) % slots; }
+
+    // The slot is in use until the stream reaches this point.
+    void mark(unsigned slot, CUstream stream);
+    bool is_free(unsigned slot);
+    void wait_for(unsigned slot);
+
+private:
+    friend class Rings;
+    friend struct RingReturn;
+
+    bool allocate() noexcept;
+    bool is_idle();
+
+    std::atomic_flag taken_;
+    OwnMemory memory_;
+    pc_place place_{};
+    std::array<Event, slots> events_;
+    unsigned busy_ = 0; // a bit a slot
+    unsigned last_ = 0;
+    unsigned long long stream_id_ = 0;
+};
+
+struct RingReturn {
+    void operator()(Ring *ring) const noexcept { ring->taken_.clear(std::memory_order_release); }
+};
+using RingLease = std::unique_ptr<Ring, RingReturn>;
+
+class Rings {
+public:
+    // A ring that no other stream holds, or null. It never waits for one.
+    RingLease lease(const Lane &lane);
+    // Allocates the first ring, if it can.
+    void prepare() noexcept;
+    // Frees those that no thread is using. Enters `context` only if it is alive.
+    void trim(CUcontext context);
+
+private:
+    static RingLease take(Ring &ring) noexcept;
+
+    std::array<Ring, 4> rings_;
+};
+
+} // namespace pitchcopy::cuda

@@ -1,0 +1,129 @@
+#include "cuda/routes/staged.hpp"
+
+#include "cuda/box.hpp"
+#include "cuda/reach.hpp"
+#include "cuda/route.hpp"
+#include "cuda/routes/engine.hpp"
+#include "cuda/routes/pipeline.hpp"
+
+#include <algorithm>
+
+namespace pitchcopy::cuda {
+namespace {
+
+constexpr Place any_pinned{PC_KIND_PINNED, 0, 0, 0, 0, 0, 0, {}};
+
+// Loading the kernels may wait, so it is left until one would be of use.
+bool use_kernels(std::span<const Transfer> transfers, const Lane &lane) {
+    if ((lane.options.flags & PC_FLAG_NO_KERNELS) != 0)
+        return false;
+    for (const Transfer &transfer : transfers) {
+        const Side &side = is_host(transfer.src) ? transfer.dst : transfer.src;
+        if (!is_array(side) && why_out_of_reach(side, lane.context) != nullptr)
+            return false;
+    }
+    if (transfers.size() == 1) {
+        const Transfer half = Packing(transfers, true).device_half(transfers.front(), any_pinned);
+        if (is_array(half.dst) || is_array(half.src) ||
+            (engine_calls(half, lane.context.traits) == 1 &&
+             !kernel_beats_engine(half, lane.context.traits)))
+            return false;
+    }
+    return lane.context.module.load() == nullptr;
+}
+
+uint64_t count_calls(const Packing &packing, uint64_t chunk_bytes, const DeviceTraits &traits) {
+    const uint64_t chunks = (packing.bytes() - 1) / chunk_bytes + 1;
+    if (packing.kernels())
+        return chunks;
+    uint64_t calls = 0;
+    for (const Transfer &transfer : packing.transfers())
+        calls += engine_calls(packing.device_half(transfer, any_pinned), traits);
+    return calls + chunks - 1;
+}
+
+bool is_pinned(const Packing &packing) {
+    const Transfer &first = packing.transfers().front();
+    return (packing.uploads() ? first.src : first.dst).place.kind == PC_KIND_PINNED;
+}
+
+uint64_t buffer_bytes(const Packing &packing) {
+    return std::min(Ring::slot_bytes, (packing.bytes() / 16 + packing.transfers().size()) * 16);
+}
+
+} // namespace
+
+Staging::Staging(std::span<const Transfer> transfers, Ring *ring, const Lane &lane)
+    : lane_(lane), ring_(ring),
+      packing_(transfers, ring != nullptr && use_kernels(transfers, lane)),
+      calls_(count_calls(packing_, Ring::slot_bytes, lane.context.traits)) {
+    if (ring == nullptr)
+        buffer_.reset(new unsigned char[buffer_bytes(packing_)]);
+}
+
+void Staging::run() const try {
+    if (lane_.capturing || (is_pinned(packing_) && !lane_.blocking()))
+        return run_in_stream_order();
+    // Earlier work on the stream may still be writing pinned memory.
+    if (is_pinned(packing_) && packing_.uploads())
+        cu().cuStreamSynchronize(lane_.stream);
+    if (ring_ != nullptr)
+        run_pipeline(packing_, *ring_, lane_);
+    else
+        run_in_turn();
+} catch (...) {
+    // The buffer may be in use with no event to say so.
+    if (!lane_.capturing)
+        cu().cuStreamSynchronize.attempt(lane_.stream);
+    throw;
+}
+
+void Staging::run_in_turn() const {
+    const auto buffer = reinterpret_cast<uint64_t>(buffer_.get());
+    for (Chunk chunk; !packing_.is_end(chunk.end);) {
+        chunk = packing_.chunk_at(chunk.end, buffer_bytes(packing_), buffer);
+        if (packing_.uploads())
+            packing_.copy_on_host(chunk, lane_.options.max_host_threads);
+        packing_.queue_on_device(chunk, Place{}, lane_);
+        if (!packing_.uploads() || lane_.context.traits.reads_pageable)
+            cu().cuStreamSynchronize(lane_.stream);
+        if (!packing_.uploads())
+            packing_.copy_on_host(chunk, lane_.options.max_host_threads);
+    }
+}
+
+// The stream runs the host halves too, so the call only queues. One buffer serves every chunk.
+void Staging::run_in_stream_order() const {
+    struct Kept {
+        OwnedTransfers transfers;
+        Packing packing;
+        std::shared_ptr<unsigned char[]> buffer;
+
+        Kept(const Packing &source, std::shared_ptr<unsigned char[]> memory)
+            : transfers(source.transfers()), packing(transfers.view(), source.kernels()),
+              buffer(std::move(memory)) {}
+    };
+    const auto kept = std::make_shared<const Kept>(packing_, buffer_);
+    const uint64_t buffer =
+        ring_ != nullptr ? ring_->slot_address(0) : reinterpret_cast<uint64_t>(buffer_.get());
+    for (Chunk chunk; !packing_.is_end(chunk.end);) {
+        chunk = packing_.chunk_at(chunk.end, buffer_bytes(packing_), buffer);
+        const auto host_half = [kept, chunk, threads = lane_.options.max_host_threads] {
+            kept->packing.copy_on_host(chunk, threads);
+        };
+        if (packing_.uploads())
+            queue_host_task(lane_, host_half);
+        packing_.queue_on_device(chunk, ring_ != nullptr ? ring_->place() : Place{}, lane_);
+        if (!packing_.uploads())
+            queue_host_task(lane_, host_half);
+    }
+    if (ring_ != nullptr)
+        ring_->mark(0, lane_.stream);
+}
+
+uint64_t staged_calls(std::span<const Transfer> transfers, const Lane &lane) {
+    const Packing packing(transfers, use_kernels(transfers, lane));
+    return count_calls(packing, chunk_bytes_for(packing.bytes()), lane.context.traits);
+}
+
+} // namespace pitchcopy::cuda

@@ -1,0 +1,31 @@
+// The staged route: the host side is packed, so that the link carries dense bytes.
+#pragma once
+
+#include "cuda/routes/packing.hpp"
+
+namespace pitchcopy::cuda {
+
+// Transfers that all go one way. Constructing it writes nothing, and gets all that it will need.
+class Staging {
+public:
+    // `ring` may be null, and must be in a capture: a private buffer then stands in.
+    Staging(std::span<const Transfer> transfers, Ring *ring, const Lane &lane);
+
+    uint64_t driver_calls() const noexcept { return calls_; }
+    void run() const;
+
+private:
+    void run_in_turn() const;
+    void run_in_stream_order() const;
+
+    const Lane &lane_;
+    Ring *ring_;
+    Packing packing_;
+    uint64_t calls_;
+    std::shared_ptr<unsigned char[]> buffer_;
+};
+
+// About how many calls staging would make, with a ring.
+uint64_t staged_calls(std::span<const Transfer> transfers, const Lane &lane);
+
+} // namespace pitchcopy::cuda

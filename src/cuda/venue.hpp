@@ -1,0 +1,44 @@
+// Which context runs a transfer, and which others it must be ordered with.
+#pragma once
+
+#include "core/transfer.hpp"
+#include "cuda/lane.hpp"
+
+namespace pitchcopy::cuda {
+
+enum class Purpose { run, graph_node };
+
+class Venue {
+public:
+    Venue(const pc_options &options, Purpose purpose);
+
+    Context *current() const noexcept { return current_; }
+    // The stream's context: the current one, for a default stream. It may be null.
+    Context *lead() const noexcept { return lead_; }
+    CUstream stream() const noexcept { return reinterpret_cast<CUstream>(options_.stream); }
+    const pc_options &options() const noexcept { return options_; }
+    bool for_graph_node() const noexcept { return purpose_ == Purpose::graph_node; }
+    bool capturing() const noexcept { return capturing_ || for_graph_node(); }
+    // A named or capturing stream runs everything in its own context.
+    bool is_fixed() const noexcept { return capturing_ || !is_default_stream(options_.stream); }
+
+    // The contexts whose default streams a transfer is ordered with, the one that runs it first.
+    // The rest may be null, or repeat.
+    std::array<Context *, 4> contexts_for(const Transfer &transfer) const;
+    Lane lane_in(Context &context) const { return {context, stream(), options_, capturing()}; }
+
+    // Around a run in these distinct contexts.
+    void begin(std::span<Context *const> contexts) const;
+    void end(std::span<Context *const> contexts, bool queued) const;
+
+private:
+    void meet(std::span<Context *const> contexts) const;
+
+    const pc_options &options_;
+    Purpose purpose_;
+    Context *current_;
+    Context *lead_;
+    bool capturing_ = false;
+};
+
+} // namespace pitchcopy::cuda

@@ -1,0 +1,110 @@
+// The host's stand-in for src/cuda/kernels/machine.cuh. It runs each phase thread by thread, and
+// faults on whatever a GPU would, or on what it would get away with by luck.
+#pragma once
+
+#include "cuda/kernels/word.hpp"
+#include "cuda/kernels/work.hpp"
+
+#include <cuda.h>
+#include <pitchcopy/mock.h>
+
+#include <array>
+#include <bit>
+#include <cstring>
+
+namespace pitchcopy::kernels {
+
+struct Fault {
+    CUresult result;
+};
+
+struct Machine {
+    uint32_t block, blocks;
+    pc_mock_span reading, writing;
+    // Phases that touch shared memory need a barrier between them.
+    bool shared_in_phase, shared_before_phase;
+    alignas(16) std::array<unsigned char, tile_shared_bytes> shared;
+};
+
+// The mock runs one kernel at a time.
+inline Machine machine;
+
+inline uint32_t block_index() {
+    return machine.block;
+}
+
+inline uint32_t block_count() {
+    return machine.blocks;
+}
+
+template <class Phase>
+void each_thread(Phase phase) {
+    for (uint32_t thread = 0; thread < block_threads; ++thread)
+        phase(thread);
+    machine.shared_before_phase = machine.shared_before_phase || machine.shared_in_phase;
+    machine.shared_in_phase = false;
+}
+
+inline void barrier() {
+    machine.shared_before_phase = false;
+}
+
+inline unsigned char *resolve(uint64_t address, uint32_t bytes, pc_mock_span &span) {
+    if (address % bytes != 0)
+        throw Fault{CUDA_ERROR_MISALIGNED_ADDRESS};
+    if (address < span.begin || address + bytes > span.end) {
+        if (pc_mock_resolve(address, &span) == 0 || address + bytes > span.end)
+            throw Fault{CUDA_ERROR_ILLEGAL_ADDRESS};
+    }
+    return span.bytes + (address - span.begin);
+}
+
+template <uint32_t Bytes>
+Word<Bytes> load(uint64_t address) {
+    Word<Bytes> value;
+    std::memcpy(&value, resolve(address, Bytes, machine.reading), Bytes);
+    return value;
+}
+
+template <uint32_t Bytes>
+void store(uint64_t address, Word<Bytes> value) {
+    unsigned char *bytes = resolve(address, Bytes, machine.writing);
+    if (machine.writing.writable == 0)
+        throw Fault{CUDA_ERROR_ILLEGAL_ADDRESS};
+    std::memcpy(bytes, &value, Bytes);
+}
+
+template <uint32_t Bytes>
+Word<Bytes> &shared(uint32_t position) {
+    if (position % Bytes != 0)
+        throw Fault{CUDA_ERROR_MISALIGNED_ADDRESS};
+    if (position > tile_shared_bytes - Bytes)
+        throw Fault{CUDA_ERROR_ILLEGAL_ADDRESS};
+    if (machine.shared_before_phase)
+        throw Fault{CUDA_ERROR_LAUNCH_FAILED};
+    machine.shared_in_phase = true;
+    return *reinterpret_cast<Word<Bytes> *>(&machine.shared[position]);
+}
+
+inline const unsigned char *table_bytes(const StoredTable &table) {
+    pc_mock_span span{};
+    const auto address = reinterpret_cast<uint64_t>(table.bytes);
+    const unsigned char *bytes = resolve(address, 16, span);
+    if (address + table.head.directory + table.head.entries * sizeof(Entry) > span.end)
+        throw Fault{CUDA_ERROR_ILLEGAL_ADDRESS};
+    return bytes;
+}
+
+inline uint32_t multiply_high(uint32_t left, uint32_t right) {
+    return static_cast<uint32_t>(uint64_t{left} * right >> 32);
+}
+
+inline uint32_t bit_width(uint32_t value) {
+    return static_cast<uint32_t>(std::bit_width(value));
+}
+
+inline uint32_t funnel(uint32_t low, uint32_t high, uint32_t bits) {
+    return static_cast<uint32_t>((uint64_t{high} << 32 | low) >> bits);
+}
+
+} // namespace pitchcopy::kernels
