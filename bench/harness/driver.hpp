@@ -38,6 +38,7 @@ struct DriverFunction<CUresult(Arguments...)> {
 };
 
 // The second step lets cuda.h turn each name into its versioned symbol.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member
 #define PC_BENCH_VERSIONED(name)                                                                   \
     DriverFunction<decltype(::name)> name {                                                        \
 #name                                                                                      \

@@ -73,9 +73,11 @@ Prepared driver_batch([[maybe_unused]] const Job &job) {
                           {shape.width, shape.height, shape.depth},
                           CU_MEMCPY_SRC_ACCESS_ORDER_STREAM,
                           0});
-    return {[copies, stream = job.gpu->stream()]() mutable {
+    Prepared batch;
+    batch.run = [copies, stream = job.gpu->stream()]() mutable {
         driver().cuMemcpy3DBatchAsync(copies.size(), copies.data(), 0, stream);
-    }};
+    };
+    return batch;
 #else
     throw Unavailable("cuMemcpy3DBatchAsync needs a build with CUDA 13");
 #endif
