@@ -23,14 +23,25 @@ PC_KERNEL_CODE void barrier() {
     __syncthreads();
 }
 
-// No byte that a copy uses is written during it, so the read-only path is safe.
+// No byte that a copy uses is written during it, so the read-only path is safe. Volatile, or the
+// compiler moves a load down to its store, behind the wait for the others.
 template <uint32_t Bytes>
 PC_KERNEL_CODE Word<Bytes> load(uint64_t address) {
     if constexpr (Bytes == 16) {
-        const uint4 value = __ldg(reinterpret_cast<const uint4 *>(address));
-        return {{value.x, value.y, value.z, value.w}};
+        Quad word;
+        asm volatile("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(word.part[0]), "=r"(word.part[1]), "=r"(word.part[2]),
+                       "=r"(word.part[3])
+                     : "l"(address));
+        return word;
+    } else if constexpr (Bytes == 8) {
+        Word<8> word;
+        asm volatile("ld.global.nc.u64 %0, [%1];" : "=l"(word) : "l"(address));
+        return word;
     } else {
-        return __ldg(reinterpret_cast<const Word<Bytes> *>(address));
+        uint32_t word;
+        asm volatile("ld.global.nc.u%2 %0, [%1];" : "=r"(word) : "l"(address), "n"(Bytes * 8));
+        return static_cast<Word<Bytes>>(word);
     }
 }
 

@@ -62,41 +62,54 @@ PC_KERNEL_CODE void put_shared(uint32_t position, const Quad &word) {
     }
 }
 
+// One aligned word of the source, and its place in shared memory.
+struct Fetch {
+    bool wanted;
+    uint64_t address;
+    uint32_t position;
+};
+
+PC_KERNEL_CODE Fetch find_fetch(const Tile &tile, const Patch &patch, uint32_t number) {
+    uint32_t line = number;
+    const uint32_t column = divide(line, tile.loads_per_line);
+    const uint64_t address = patch.first_line + line * tile.line_stride;
+    const auto in_line = static_cast<int32_t>(column * 16 - address % 16);
+    return {line < patch.lines && in_line < static_cast<int32_t>(patch.line_bytes),
+            address + in_line,
+            16 + static_cast<uint32_t>(patch.first_line % 16) + line * tile.line_pitch + in_line};
+}
+
 template <uint32_t Unit>
 PC_KERNEL_CODE void read_patch(const Task &task, const Patch &patch, uint32_t thread) {
-    const Tile &tile = *task.tile;
     constexpr uint32_t nowhere = ~0U;
-    const uint32_t start = 16 + static_cast<uint32_t>(patch.first_line % 16);
-    Quad word[tile_loads];
+    Quad word[tile_loads] = {};
     uint32_t position[tile_loads];
+    bool ragged = false;
     PC_UNROLL
     for (uint32_t item = 0; item < tile_loads; ++item) {
-        uint32_t line = item * block_threads + thread;
-        const uint32_t column = divide(line, tile.loads_per_line);
-        position[item] = nowhere;
-        if (line >= patch.lines)
-            continue;
-        const uint64_t address = patch.first_line + line * tile.line_stride;
-        const auto in_line = static_cast<int32_t>(column * 16 - address % 16);
-        if (in_line >= static_cast<int32_t>(patch.line_bytes))
-            continue;
-        const uint64_t at = address + in_line;
-        const uint32_t to = start + line * tile.line_pitch + in_line;
-        if (is_readable(task.work, at, at + 16)) {
-            word[item] = load<16>(at);
-            position[item] = to;
-            continue;
-        }
-        PC_ROLLED
-        for (uint32_t byte = 0; byte < 16; ++byte) {
-            if (is_readable(task.work, at + byte, at + byte + 1))
-                shared<1>(to + byte) = load<1>(at + byte);
-        }
+        const Fetch fetch = find_fetch(*task.tile, patch, item * block_threads + thread);
+        const bool whole =
+            fetch.wanted && is_readable(task.work, fetch.address, fetch.address + 16);
+        if (whole)
+            word[item] = load<16>(fetch.address);
+        position[item] = whole ? fetch.position : nowhere;
+        ragged = ragged || whole != fetch.wanted;
     }
     PC_UNROLL
     for (uint32_t item = 0; item < tile_loads; ++item) {
         if (position[item] != nowhere)
             put_shared<Unit>(position[item], word[item]);
+    }
+    PC_ROLLED
+    for (uint32_t item = 0; ragged && item < tile_loads; ++item) {
+        const Fetch fetch = find_fetch(*task.tile, patch, item * block_threads + thread);
+        if (!fetch.wanted || is_readable(task.work, fetch.address, fetch.address + 16))
+            continue;
+        PC_ROLLED
+        for (uint32_t byte = 0; byte < 16; ++byte) {
+            if (is_readable(task.work, fetch.address + byte, fetch.address + byte + 1))
+                shared<1>(fetch.position + byte) = load<1>(fetch.address + byte);
+        }
     }
 }
 
