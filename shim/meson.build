@@ -38,13 +38,20 @@ mock_sources = files(
   'streams/word.cpp',
 )
 
+# A C caller may pass any number as an enumeration, and is owed a refusal. The other two checks
+# need a part of Clang's runtime that C programs lack.
+mock_args = []
+if get_option('b_sanitize').contains('undefined')
+  mock_args = cxx.get_supported_arguments('-fno-sanitize=enum', '-fno-sanitize=vptr',
+                                          '-fno-sanitize=function')
+endif
+
 # Never on the library path, where it would shadow a real driver.
 mock_install_dir = get_option('libdir') / 'pitchcopy/mock'
 mock_lib = shared_library('cuda', mock_sources,
   soversion: '1',
   dependencies: [mock_headers_dep, cuda_headers_dep, threads_dep, dl_dep],
-  # A C caller may pass any number as an enumeration, and is owed a refusal.
-  cpp_args: get_option('b_sanitize').contains('undefined') ? '-fno-sanitize=enum' : [],
+  cpp_args: mock_args,
   gnu_symbol_visibility: 'inlineshidden',
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
               '-Wl,-z,nodelete'],
