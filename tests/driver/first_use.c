@@ -85,7 +85,7 @@ TEST(a_child_forked_after_a_copy_has_no_driver_and_the_parent_goes_on) {
 }
 
 static void copy_with_version(void *version) {
-    setenv("PITCHCOPY_MOCK_DRIVER_VERSION", version, 1);
+    configure_mock("DRIVER_VERSION", version);
     driver_start();
     pc_device_info info = {.struct_size = sizeof info};
     EXPECT_OK(pc_device_get_info(0, &info, &last_error));

@@ -28,11 +28,11 @@ static void check_sets(size_t pages, bool indexed, size_t launches) {
 }
 
 TEST(a_hundred_thousand_sets_of_a_small_plan) {
-    check_sets(2, false, scaled(5000, 100000));
+    check_sets(2, false, scaled(30000, 100000));
 }
 
 TEST(a_hundred_thousand_sets_of_a_large_indexed_plan) {
-    check_sets(600, true, scaled(300, 100000));
+    check_sets(600, true, scaled(3000, 100000));
 }
 
 int main(void) {

@@ -38,7 +38,7 @@ static void expect_reached(const size_t routes[ROUTES], route r) {
 
 TEST(small_copies_between_every_pair_of_kinds) {
     size_t routes[ROUTES] = {0};
-    for (size_t round = scaled(4, 5); round > 0; round--)
+    for (size_t round = scaled(8, 5); round > 0; round--)
         for (memory_kind from = DEVICE; from < MEMORY_KINDS; from++)
             for (memory_kind to = DEVICE; to < MEMORY_KINDS; to++)
                 for (shape_family family = 0; family < SHAPE_FAMILIES; family++)
@@ -51,7 +51,7 @@ TEST(small_copies_between_every_pair_of_kinds) {
 
 TEST(many_small_copies_on_the_device) {
     size_t routes[ROUTES] = {0};
-    for (size_t round = scaled(1000, 3000); round > 0; round--)
+    for (size_t round = scaled(3000, 3000); round > 0; round--)
         try_shape(random_any_shape(random_magnitude(16, 16 * KIB)), (direction){DEVICE, DEVICE},
                   routes);
     expect_reached(routes, KERNEL);
@@ -59,7 +59,7 @@ TEST(many_small_copies_on_the_device) {
 
 TEST(copies_around_the_size_where_staging_starts) {
     size_t routes[ROUTES] = {0};
-    for (size_t round = scaled(2, 8); round > 0; round--)
+    for (size_t round = scaled(4, 8); round > 0; round--)
         for (memory_kind from = DEVICE; from < MEMORY_KINDS; from++)
             for (memory_kind to = DEVICE; to < MEMORY_KINDS; to++)
                 try_shape(random_any_shape(random_magnitude(40 * KIB, 400 * KIB)),

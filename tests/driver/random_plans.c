@@ -52,7 +52,7 @@ static void try_recipe(batch_recipe recipe, bool may_record) {
 }
 
 TEST(a_few_copies_between_every_pair_of_kinds) {
-    for (size_t round = scaled(2, 6); round > 0; round--)
+    for (size_t round = scaled(6, 6); round > 0; round--)
         for (memory_kind from = DEVICE; from < MEMORY_KINDS; from++)
             for (memory_kind to = DEVICE; to < MEMORY_KINDS; to++)
                 try_recipe((batch_recipe){random_between(1, 8), 2 * KIB, round % 2 * 4, KIND(from),
@@ -71,7 +71,7 @@ TEST(hundreds_of_shapes) {
 }
 
 TEST(indexed_copies) {
-    for (size_t round = scaled(30, 150); round > 0; round--)
+    for (size_t round = scaled(80, 150); round > 0; round--)
         try_recipe((batch_recipe){random_between(1, 3), 512, 1000, ON_DEVICE | KIND(PINNED),
                                   ON_DEVICE | KIND(PINNED)},
                    false);
@@ -80,7 +80,7 @@ TEST(indexed_copies) {
 }
 
 TEST(all_kinds_in_one_plan) {
-    for (size_t round = scaled(10, 60); round > 0; round--)
+    for (size_t round = scaled(30, 60); round > 0; round--)
         try_recipe((batch_recipe){random_between(2, 50), KIB, 4, ALL_KINDS, ALL_KINDS}, true);
 }
 

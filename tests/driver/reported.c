@@ -228,7 +228,7 @@ TEST(overlap_is_refused_only_where_bytes_meet) {
 }
 
 int main(void) {
-    setenv("PITCHCOPY_MOCK_DEVICES", "2", 0);
+    configure_mock("DEVICES", "2");
     driver_start();
     stream = stream_new();
     const struct CMUnitTest tests[] = {

@@ -119,7 +119,7 @@ TEST(memory_is_allocated_on_the_device_named) {
 }
 
 int main(void) {
-    setenv("PITCHCOPY_MOCK_DEVICES", "2", 0);
+    configure_mock("DEVICES", "2");
     driver_start();
     if (device_count() < 2)
         skip_program("this needs two devices");

@@ -68,6 +68,12 @@ void driver_open(void) {
 #undef DRIVER_RESOLVE
 }
 
+void configure_mock(const char *name, const char *value) {
+    driver_open();
+    if (on_mock())
+        EXPECT(MOCK(pc_mock_configure)(name, value) == 0);
+}
+
 static void initialise(void) {
     driver_open();
     if (driver.cuInit(0) != CUDA_SUCCESS || driver.cuDeviceGetCount(&devices) != CUDA_SUCCESS ||
@@ -112,6 +118,7 @@ CUcontext current_context(void) {
 }
 
 void need_two_devices(void) {
+    EXPECT(devices >= 2 || !on_mock());
     skip_unless(devices >= 2, "this needs two devices");
 }
 

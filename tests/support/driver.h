@@ -96,6 +96,8 @@ void driver_expect(CUresult result, const char *name, const char *file, int line
 /* Loads the driver without initialising it, and checks it against PITCHCOPY_TEST_DRIVER (mock or
  * gpu). With no driver, the program exits as skipped. */
 void driver_open(void);
+/* Opens the driver and, if it is the mock, sets what PITCHCOPY_MOCK_<name> would. */
+void configure_mock(const char *name, const char *value);
 /* Also initialises it and makes device 0's primary context current; skips with no device. */
 void driver_start(void);
 /* Skips as driver_start would, but leaves this process's driver untouched, for tests that fork. */
@@ -112,7 +114,7 @@ bool kernels_expected(void);
 int device_count(void);
 CUcontext primary_context(int device);
 CUcontext current_context(void);
-/* Skips the running test unless there are two devices. */
+/* Skips the running test on a machine with one GPU. */
 void need_two_devices(void);
 /* Between devices 0 and 1, both ways. False if they cannot be peers. */
 bool set_peer_access(bool on);
