@@ -1,3 +1,4 @@
 subdir('overlap')
 subdir('host')
 subdir('core')
+subdir('bench')

@@ -1,0 +1,104 @@
+"""The pitchcopy command and the sweep as a user meets them, on the mock."""
+
+import csv
+import io
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+COMMAND, SWEEP, PRELOAD = sys.argv[1:4]
+TABLES = Path(__file__).resolve().parents[3] / "bench" / "tables.py"
+
+
+def run(program, arguments, **variables):
+    environment = {**os.environ, "LD_PRELOAD": PRELOAD, **variables}
+    return subprocess.run(
+        [program, *arguments.split()], env=environment, capture_output=True, text=True
+    )
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+class Programs(unittest.TestCase):
+    def output(self, program, arguments, **variables):
+        result = run(program, arguments, **variables)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return result.stdout
+
+    def test_info_lists_back_ends_and_devices(self):
+        text = self.output(COMMAND, "info", PITCHCOPY_MOCK_DEVICES="2")
+        for part in ("cuda", "host", "devices: 2", "  1: "):
+            self.assertIn(part, text)
+
+    def test_explain_gives_layout_and_route(self):
+        text = self.output(COMMAND, "explain --width 480 --height 3 --src-pitch 512")
+        self.assertIn("2D[480x3, src_pitch=512, dst_pitch=480]", text)
+        self.assertIn("[0, 1504)", text)
+        self.assertRegex(text, "route: +engine")
+        text = self.output(
+            COMMAND,
+            "explain --width 480 --height 3 --depth 2 --src-pitch 512 --src-height 4"
+            " --direction h2h",
+        )
+        self.assertIn("[0, 3552), slice stride 2048", text)
+        self.assertRegex(text, "route: +host")
+
+    def test_bad_input_is_named(self):
+        refusals = [
+            (
+                COMMAND,
+                "explain --width 480 --height 3 --src-pitch 512 --dst-pitch 256",
+                "dst_pitch",
+            ),
+            (COMMAND, "explain --width 8 --height 2 --src-size 15", "src_size"),
+            (COMMAND, "explain --width 8 --src-pitch=-12", "-12 is not a whole number"),
+            (COMMAND, "explain --width 18446744073709551616", "not a whole number"),
+            (COMMAND, "explain --height 3", "--width"),
+            (COMMAND, "bench --width 0", "width"),
+            (COMMAND, "bench --width 1099511627776 --height 1024", "GiB of host memory"),
+            (COMMAND, "bench --shape colum", "no shape is named colum"),
+            (COMMAND, "bench --suite threads --direction d2d", "measure nothing"),
+            (COMMAND, "bench --direction up", "up"),
+            (COMMAND, "bench --csv /", "cannot write /"),
+            (SWEEP, "--set speed=1", "no threshold named speed"),
+            (SWEEP, "--set speed", "name=number"),
+            (SWEEP, "--min-row 9 --max-row 8", "--min-row"),
+        ]
+        for program, arguments, complaint in refusals:
+            with self.subTest(arguments):
+                result = run(program, arguments)
+                self.assertIn(result.returncode, (1, 2))
+                self.assertIn(complaint, result.stdout + result.stderr)
+
+    def test_bench_of_one_shape_makes_a_table(self):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "own.csv"
+            text = self.output(
+                COMMAND,
+                "bench --width 5 --height 4 --depth 3 --element-size 2 --src-x 1 --dst-z 2"
+                f" --budget-ms 0 --csv {path}",
+            )
+            rows = rows_of(path.read_text())
+            tables = subprocess.check_output([sys.executable, "-B", TABLES, path], text=True)
+        self.assertIn("timings mean nothing", text)
+        self.assertEqual([(row["bytes"], row["status"]) for row in rows], [("120", "ok")] * 18)
+        self.assertEqual(tables.count("| pitchcopy | driver | dense |"), 6)
+
+    def test_a_sweeps_shape_can_be_run_again_alone(self):
+        def shapes(arguments):
+            text = self.output(
+                SWEEP, f"{arguments} --count 6 --direction h2h --budget-ms 0 --csv -"
+            )
+            return [(row["width"], row["height"], row["src_pitch"]) for row in rows_of(text)]
+
+        self.assertEqual(shapes("--seed 5 --only r4"), [shapes("--seed 5")[4]])
+        self.assertNotEqual(shapes("--seed 5"), shapes("--seed 6"))
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1])

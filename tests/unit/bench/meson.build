@@ -1,0 +1,31 @@
+# On the mock, the programs shrink their workloads and say that the timings mean nothing.
+on_mock = {'suite': 'tools', 'env': twins_env, 'depends': mock_targets, 'timeout': 120}
+
+if not wanted['tools'].disabled()
+  test('demo', demo_program, kwargs: on_mock)
+endif
+
+if cli11_dep.found()
+  test('bench-harness',
+    executable('harness_test', 'harness_test.cpp',
+      link_with: sweep_lib,
+      dependencies: [harness_dep, pitchcopy_dep, cmocka_dep],
+    ),
+    kwargs: on_mock,
+  )
+
+  quickly = ['--budget-ms=0', '--quiet']
+  test('bench', pitchcopy_program, args: ['bench', quickly], kwargs: on_mock)
+  test('bench-memory', pitchcopy_program, args: ['bench', '--suite=memory', quickly],
+       kwargs: on_mock)
+  test('sweep', sweep_program, args: ['--count=60', quickly], kwargs: on_mock)
+  test('sweep-named', sweep_program, args: ['--shapes', '--views', quickly], kwargs: on_mock)
+
+  # The preload is for the programs alone: a sanitizer's runtime would bring Python down.
+  test('command', find_program('python3'),
+    args: [files('command_test.py'), pitchcopy_program, sweep_program, mock_env['LD_PRELOAD']],
+    depends: mock_targets,
+    suite: 'tools',
+    timeout: 120,
+  )
+endif
