@@ -38,12 +38,9 @@ struct DriverFunction<CUresult(Arguments...)> {
 };
 
 // The second step lets cuda.h turn each name into its versioned symbol.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member
-#define PC_BENCH_VERSIONED(name)                                                                   \
-    DriverFunction<decltype(::name)> name {                                                        \
-#name                                                                                      \
-    }
-#define PC_BENCH_FUNCTION(name) PC_BENCH_VERSIONED(name)
+#define PC_BENCH_TEXT(name) #name
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define PC_BENCH_FUNCTION(name) DriverFunction<decltype(::name)> name = {PC_BENCH_TEXT(name)}
 
 struct Driver {
     PC_BENCH_FUNCTION(cuInit);
@@ -81,7 +78,7 @@ struct Driver {
 };
 
 #undef PC_BENCH_FUNCTION
-#undef PC_BENCH_VERSIONED
+#undef PC_BENCH_TEXT
 
 // Throws if there is no driver.
 const Driver &driver();

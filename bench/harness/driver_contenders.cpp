@@ -73,11 +73,11 @@ Prepared driver_batch([[maybe_unused]] const Job &job) {
                           {shape.width, shape.height, shape.depth},
                           CU_MEMCPY_SRC_ACCESS_ORDER_STREAM,
                           0});
-    Prepared batch;
-    batch.run = [copies, stream = job.gpu->stream()]() mutable {
-        driver().cuMemcpy3DBatchAsync(copies.size(), copies.data(), 0, stream);
-    };
-    return batch;
+    // The driver takes the list as writable.
+    const auto list = std::make_shared<std::vector<CUDA_MEMCPY3D_BATCH_OP>>(std::move(copies));
+    return {[list, stream = job.gpu->stream()] {
+        driver().cuMemcpy3DBatchAsync(list->size(), list->data(), 0, stream);
+    }};
 #else
     throw Unavailable("cuMemcpy3DBatchAsync needs a build with CUDA 13");
 #endif

@@ -45,7 +45,7 @@ std::string verdict(const Target &target) {
                              ? figures.size()
                              : std::clamp<size_t>(misses, 1, most_figures_shown);
     for (size_t i = 0; i < shown; ++i)
-        line += formatted("%s %s%s%.3g", i ? "," : "", figures[i].label.c_str(),
+        line += formatted("%s %s%s%.4g", i ? "," : "", figures[i].label.c_str(),
                           figures[i].label.empty() ? "" : " ", *figures[i].value);
     if (shown < figures.size())
         line += formatted(" (worst of %zu; %zu miss)", figures.size(), misses);
