@@ -15,9 +15,14 @@
 #include <pitchcopy/mock.h>
 
 /* Toolkit 13 declares only a later form. */
+#if CUDA_VERSION >= 13000
 CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device);
+#endif
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
+/* CMocka gives every test a state, which these do not use. */
+#define NO_STATE void **state __attribute__((unused)) /* NOLINT(bugprone-macro-parentheses) */
+
+#define COUNT(array) (sizeof(array) / sizeof *(array)) /* NOLINT(bugprone-sizeof-expression) */
 #define MIB ((size_t)1 << 20)
 #define GIB ((size_t)1 << 30)
 

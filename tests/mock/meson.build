@@ -1,6 +1,4 @@
 mock_test_deps = [cmocka_dep, cuda_headers_dep, mock_headers_dep, threads_dep, dl_dep]
-# CMocka gives every test a state, which these do not use.
-mock_test_args = ['-Wno-unused-parameter']
 mock_test_lib = static_library('mock_test', 'driver.c', dependencies: mock_test_deps)
 
 answer_tables = custom_target(
@@ -12,7 +10,6 @@ answer_tables = custom_target(
 driver_answers = executable('driver_answers',
   'answers/main.c', 'answers/contexts.c', 'answers/copies.c', 'answers/graphs.c',
   'answers/memory.c', 'answers/streams.c', answer_tables,
-  c_args: mock_test_args,
   link_with: mock_test_lib,
   dependencies: mock_test_deps,
 )
@@ -23,7 +20,6 @@ test('driver answers on a GPU', driver_answers, suite: 'hardware', is_parallel: 
 mock_behaviour = executable('mock_behaviour',
   'behaviour/main.c', 'behaviour/control.c', 'behaviour/deferral.c', 'behaviour/devices.c',
   'behaviour/graphs.c', 'behaviour/memory.c', 'behaviour/threads.c',
-  c_args: mock_test_args,
   link_with: mock_test_lib,
   dependencies: mock_test_deps,
 )

@@ -14,7 +14,7 @@ static CUresult in_child(bool initialise) {
     return WEXITSTATUS(status);
 }
 
-void probe_start_up(void **state) {
+void probe_start_up(NO_STATE) {
     static char from[VOLUME];
     static char to[VOLUME];
     const CUDA_MEMCPY2D copy = plane_copy(address_of(to), address_of(from));
@@ -38,7 +38,7 @@ static void ask_attribute(const char *question, CUdevice_attribute attribute) {
     answer(question, "%d", value);
 }
 
-void probe_device_attributes(void **state) {
+void probe_device_attributes(NO_STATE) {
 #define ASK(name) ask_attribute("attribute " #name, CU_DEVICE_ATTRIBUTE_##name)
     ASK(MAX_PITCH);
     ASK(TEXTURE_PITCH_ALIGNMENT);
@@ -72,7 +72,7 @@ static void *ask_with_no_context(void *argument) {
     return NULL;
 }
 
-void probe_no_context(void **state) {
+void probe_no_context(NO_STATE) {
     belongings own = {device_memory(VOLUME),
                       device_memory(VOLUME),
                       device_memory(VOLUME),
@@ -83,7 +83,7 @@ void probe_no_context(void **state) {
     MUST(cuStreamSynchronize, own.stream);
 }
 
-void probe_other_context(void **state) {
+void probe_other_context(NO_STATE) {
     const CUdeviceptr device = device_memory(VOLUME);
     const CUdeviceptr pinned = address_of(pinned_memory(VOLUME));
     CUevent event = new_event();
@@ -101,7 +101,7 @@ void probe_other_context(void **state) {
     MUST(cuCtxDestroy, other);
 }
 
-void probe_reset(void **state) {
+void probe_reset(NO_STATE) {
     CUcontext before = use_device(0);
     unsigned long long old_id = 0;
     unsigned long long id = 0;
@@ -118,7 +118,7 @@ void probe_reset(void **state) {
            after == before ? "same" : "new", id == old_id ? "same" : "new");
 }
 
-void probe_stray_kernel(void **state) {
+void probe_stray_kernel(NO_STATE) {
     static uint32_t pageable;
     CUdeviceptr address = device_memory(4);
     const CUresult launched =
@@ -136,7 +136,7 @@ static void ask_entry_point(const char *what, const char *name, int version) {
            function ? "set" : "null", status);
 }
 
-void probe_entry_points(void **state) {
+void probe_entry_points(NO_STATE) {
     ask_entry_point("unknown name", "cuNoSuchFunction", 12000);
     ask_entry_point("cuMemAllocAsync at 11010", "cuMemAllocAsync", 11010);
 }

@@ -22,7 +22,7 @@ static void volume(const char *what, const CUDA_MEMCPY3D *copy) {
     MUST(cuStreamSynchronize, NULL);
 }
 
-void probe_plane_copies(void **state) {
+void probe_plane_copies(NO_STATE) {
     CUDA_MEMCPY2D base = plane_copy(device_memory(VOLUME), device_memory(VOLUME));
     base.srcMemoryType = base.dstMemoryType = CU_MEMORYTYPE_DEVICE;
     const size_t padding = PITCH - WIDTH;
@@ -48,7 +48,7 @@ void probe_plane_copies(void **state) {
     ASK(plane, "pitch 2^31, height 1", c.srcPitch = 2 * GIB, c.Height = 1);
 }
 
-void probe_volume_copies(void **state) {
+void probe_volume_copies(NO_STATE) {
     static char pageable[VOLUME];
     CUDA_MEMCPY3D base = volume_copy(device_memory(VOLUME), device_memory(VOLUME));
     base.srcMemoryType = base.dstMemoryType = CU_MEMORYTYPE_DEVICE;
@@ -75,7 +75,7 @@ void probe_volume_copies(void **state) {
         c.srcDevice = address_of(pageable));
 }
 
-void probe_zero_strides(void **state) {
+void probe_zero_strides(NO_STATE) {
     const CUdeviceptr src = device_memory(VOLUME);
     const CUdeviceptr dst = device_memory(VOLUME);
     MUST(cuMemsetD8, src, 0, VOLUME);
@@ -93,7 +93,7 @@ void probe_zero_strides(void **state) {
            byte_at(dst + VOLUME / SLICES) ? "slices end to end" : "the first slice again");
 }
 
-void probe_fills(void **state) {
+void probe_fills(NO_STATE) {
     const CUdeviceptr dst = device_memory(VOLUME);
     answer_result("cuMemsetD2D8: pitch < width", TRY(cuMemsetD2D8, dst, 256, 0, WIDTH, ROWS));
     answer_result("cuMemsetD2D32: address not a multiple of 4",
@@ -103,7 +103,7 @@ void probe_fills(void **state) {
                   TRY(cuMemsetD2D8, dst, PITCH, 0, WIDTH, VOLUME / PITCH + 1));
 }
 
-void probe_huge_copies(void **state) {
+void probe_huge_copies(NO_STATE) {
     const CUdeviceptr src = device_memory(5 * GIB);
     const CUdeviceptr dst = device_memory(5 * GIB);
     const size_t pitches[] = {2 * GIB - 1, 2 * GIB, 4 * GIB + PITCH};
@@ -135,7 +135,7 @@ void probe_huge_copies(void **state) {
     MUST(cuMemFree, dst);
 }
 
-void probe_arrays(void **state) {
+void probe_arrays(NO_STATE) {
     CUDA_MEMCPY3D base = volume_copy(0, device_memory(VOLUME));
     base.dstMemoryType = CU_MEMORYTYPE_ARRAY;
     base.dstArray = new_array(CU_AD_FORMAT_FLOAT, 1, 64, ROWS, SLICES);
@@ -163,7 +163,7 @@ static void set_executable(const char *what, const CUDA_MEMCPY3D *copy) {
                   TRY(cuGraphExecMemcpyNodeSetParams, executable, node, copy, use_device(0)));
 }
 
-void probe_copy_nodes(void **state) {
+void probe_copy_nodes(NO_STATE) {
     static char pageable[VOLUME];
     CUcontext context = use_device(0);
     const CUdeviceptr other = device_memory(VOLUME);

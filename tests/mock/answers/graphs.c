@@ -28,7 +28,7 @@ static const char *effect_on(CUdeviceptr dst, CUgraphExec executable) {
     return byte_at(dst) == 7 ? "new copy ran" : "new copy did not run";
 }
 
-void probe_child_graphs(void **state) {
+void probe_child_graphs(NO_STATE) {
     static const char *const set = "cuGraphExecChildGraphNodeSetParams";
     const move old = {device_memory(VOLUME), device_memory(VOLUME)};
     const move next = {device_memory(VOLUME), device_memory(VOLUME)};
@@ -84,7 +84,7 @@ static void ask_held(const char *question, int due) {
     answer(question, "first %s, second %s", fate[0], fate[1]);
 }
 
-void probe_user_objects(void **state) {
+void probe_user_objects(NO_STATE) {
     CUgraph first = graph_holding(&released[0]);
     CUgraph second = graph_holding(&released[1]);
     CUgraph parent = new_graph();

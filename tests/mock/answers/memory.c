@@ -42,7 +42,7 @@ static void ask_plane(const char *what, CUDA_MEMCPY2D copy) {
     answer_result(about("cuMemcpy2D", what), TRY(cuMemcpy2D, &copy));
 }
 
-void probe_allocation(void **state) {
+void probe_allocation(NO_STATE) {
     CUdeviceptr address = 0;
     size_t pitch = 0;
     const size_t widths[] = {1, 480, 513, 4099};
@@ -78,7 +78,7 @@ static void ask_half_registered(CUdeviceptr device) {
     ask_plane("source starts pageable, ends registered", plane_copy(device, address_of(second)));
 }
 
-void probe_kinds_of_memory(void **state) {
+void probe_kinds_of_memory(NO_STATE) {
     const CUdeviceptr device = device_memory(VOLUME);
     const CUdeviceptr small = device_memory(100);
     const CUdeviceptr pinned = address_of(pinned_memory(VOLUME));
@@ -102,7 +102,7 @@ void probe_kinds_of_memory(void **state) {
     answer_result("cuMemcpy3D: past a pool allocation", TRY(cuMemcpy3D, &copy));
 }
 
-void probe_virtual_ranges(void **state) {
+void probe_virtual_ranges(NO_STATE) {
     const CUdeviceptr device = device_memory(VOLUME);
     CUdeviceptr range = 0;
     MUST(cuMemAddressReserve, &range, 8 * MIB, 0, 0, 0);
@@ -141,7 +141,7 @@ static void ask_access(const char *question, CUdeviceptr address) {
            relation(pointer, address, "same"));
 }
 
-void probe_access_flags(void **state) {
+void probe_access_flags(NO_STATE) {
     ask_access("access to cuMemAllocHost memory", address_of(pinned_memory(VOLUME)));
     void *host = NULL;
     MUST(cuMemHostAlloc, &host, VOLUME, CU_MEMHOSTALLOC_WRITECOMBINED);
@@ -164,7 +164,7 @@ void probe_access_flags(void **state) {
 }
 
 /* A driver that accepted one of these copies might fault, so each gets a context of its own. */
-void probe_forbidden_memory(void **state) {
+void probe_forbidden_memory(NO_STATE) {
     const char *cases[] = {"destination registered read-only", "freed source",
                            "mapping with no access", "rows on both sides of an unmapped part"};
     CUdeviceptr range = 0;

@@ -30,7 +30,7 @@ static void ask_waiting(bool async, const side *from, const side *to, size_t row
     MUST(cuStreamSynchronize, stream);
 }
 
-void probe_waiting(void **state) {
+void probe_waiting(NO_STATE) {
     static char pageable_bytes[2][TALL * PITCH];
     const size_t size = sizeof *pageable_bytes;
     const side device = {"device", device_memory(size), device_memory(size)};
@@ -54,7 +54,7 @@ static void allocate_in_host_function(void *result) {
     *(CUresult *)result = TRY(cuMemAlloc, &address, 1);
 }
 
-void probe_host_functions(void **state) {
+void probe_host_functions(NO_STATE) {
     static hold queued;
     static CUresult result;
     CUstream stream = new_stream(CU_STREAM_DEFAULT);
@@ -96,6 +96,8 @@ static void ask_batch_in_capture(CUdeviceptr dst, CUdeviceptr src) {
                                    .srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM};
     if (optional_symbol("cuMemcpy3DBatchAsync_v2"))
         DURING_CAPTURE(": cuMemcpy3DBatchAsync", cuMemcpy3DBatchAsync, 1, &copy, 0, stream);
+#else
+    (void)dst, (void)src;
 #endif
 }
 
@@ -116,7 +118,7 @@ static void ask_in_relaxed_mode(void) {
     MUST(cuThreadExchangeStreamCaptureMode, &mode);
 }
 
-void probe_captures(void **state) {
+void probe_captures(NO_STATE) {
     static char pageable[VOLUME];
     const CUdeviceptr src = device_memory(VOLUME);
     const CUdeviceptr dst = device_memory(VOLUME);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static void the_nth_call_of_a_function_fails(void **state) {
+static void the_nth_call_of_a_function_fails(NO_STATE) {
     use_device(0);
     CUdeviceptr address = 0;
     MUST(pc_mock_fail, "cuMemAlloc_v2", 2, CUDA_ERROR_OUT_OF_MEMORY);
@@ -16,7 +16,7 @@ static void the_nth_call_of_a_function_fails(void **state) {
     GIVES(CUDA_ERROR_INVALID_VALUE, pc_mock_fail, "cuInit", 1, CUDA_SUCCESS);
 }
 
-static void the_nth_call_of_any_function_fails(void **state) {
+static void the_nth_call_of_any_function_fails(NO_STATE) {
     int count = 0;
     MUST(pc_mock_fail, NULL, 2, CUDA_ERROR_UNKNOWN);
     MUST(cuInit, 0);
@@ -28,7 +28,7 @@ static void the_nth_call_of_any_function_fails(void **state) {
     MUST(cuInit, 0);
 }
 
-static void calls_and_resources_are_counted(void **state) {
+static void calls_and_resources_are_counted(NO_STATE) {
     use_device(0);
     FUNCTION(pc_mock_reset_calls)();
     const CUdeviceptr device = device_memory(100);
@@ -56,7 +56,7 @@ static void calls_and_resources_are_counted(void **state) {
         assert_int_equal(TRY(pc_mock_live_count, resource), 0);
 }
 
-static void settings_shape_the_hardware(void **state) {
+static void settings_shape_the_hardware(NO_STATE) {
     MUST(pc_mock_configure, "DEVICES", "3");
     MUST(pc_mock_configure, "MEMORY", "2M");
     MUST(pc_mock_configure, "DRIVER_VERSION", "12000");
@@ -81,7 +81,7 @@ static void settings_shape_the_hardware(void **state) {
     GIVES(CUDA_ERROR_OUT_OF_MEMORY, cuMemAlloc, &address, MIB + 1);
 }
 
-static void shut_down_refuses_everything(void **state) {
+static void shut_down_refuses_everything(NO_STATE) {
     CUcontext context = use_device(0);
     TRY(pc_mock_set_shut_down, 1);
     GIVES(CUDA_ERROR_DEINITIALIZED, cuCtxGetCurrent, &context);
@@ -89,7 +89,7 @@ static void shut_down_refuses_everything(void **state) {
     MUST(cuCtxGetCurrent, &context);
 }
 
-static void a_sticky_error_lasts_until_reset(void **state) {
+static void a_sticky_error_lasts_until_reset(NO_STATE) {
     use_device(0);
     const download queued = queue_download(NULL);
     CUdeviceptr address = 0;
@@ -108,7 +108,7 @@ static void *entry_point(const char *name, int version, int flags) {
     return function;
 }
 
-static void look_ups_honour_version_and_flags(void **state) {
+static void look_ups_honour_version_and_flags(NO_STATE) {
     static const struct {
         const char *name;
         int version, flags;
@@ -138,7 +138,7 @@ static void look_ups_honour_version_and_flags(void **state) {
     assert_int_equal(old_form("cuInit", &function, 13010, 0), CUDA_ERROR_INVALID_VALUE);
 }
 
-static void what_is_not_modelled_says_so(void **state) {
+static void what_is_not_modelled_says_so(NO_STATE) {
     use_device(0);
     CUmodule module = NULL;
     GIVES(CUDA_ERROR_NOT_SUPPORTED, cuCtxSetLimit, CU_LIMIT_STACK_SIZE, 1024);
@@ -152,7 +152,7 @@ static void synchronise_at_exit(void) {
         abort();
 }
 
-static void calls_work_from_atexit(void **state) {
+static void calls_work_from_atexit(NO_STATE) {
     assert_int_equal(atexit(synchronise_at_exit), 0);
     use_device(0);
     stream_at_exit = new_stream(0);

@@ -1,6 +1,6 @@
 #include "behaviour.h"
 
-static void only_the_synchronised_stream_runs(void **state) {
+static void only_the_synchronised_stream_runs(NO_STATE) {
     use_device(0);
     CUstream one = new_stream(CU_STREAM_NON_BLOCKING);
     const download first = queue_download(one);
@@ -13,7 +13,7 @@ static void only_the_synchronised_stream_runs(void **state) {
     assert_int_equal(*second.host, 7);
 }
 
-static void an_event_obliges_only_what_precedes_it(void **state) {
+static void an_event_obliges_only_what_precedes_it(NO_STATE) {
     use_device(0);
     CUstream producer = new_stream(CU_STREAM_NON_BLOCKING);
     CUstream consumer = new_stream(CU_STREAM_NON_BLOCKING);
@@ -28,7 +28,7 @@ static void an_event_obliges_only_what_precedes_it(void **state) {
     assert_true(*before.host == 7 && *after.host == 0);
 }
 
-static void polling_makes_progress(void **state) {
+static void polling_makes_progress(NO_STATE) {
     use_device(0);
     CUstream stream = new_stream(CU_STREAM_NON_BLOCKING);
     download queued = queue_download(stream);
@@ -50,7 +50,7 @@ static void polling_makes_progress(void **state) {
     assert_true(elapsed >= 0);
 }
 
-static void the_legacy_stream_orders_blocking_streams(void **state) {
+static void the_legacy_stream_orders_blocking_streams(NO_STATE) {
     use_device(0);
     CUstream others[] = {new_stream(CU_STREAM_DEFAULT), CU_STREAM_PER_THREAD,
                          new_stream(CU_STREAM_NON_BLOCKING)};
@@ -66,7 +66,7 @@ static void the_legacy_stream_orders_blocking_streams(void **state) {
     }
 }
 
-static void per_thread_forms_have_their_own_stream_0(void **state) {
+static void per_thread_forms_have_their_own_stream_0(NO_STATE) {
     use_device(0);
     __typeof__(cuStreamGetId) *per_thread_form = needed_symbol("cuStreamGetId_ptsz");
     unsigned long long ids[4];
@@ -77,7 +77,7 @@ static void per_thread_forms_have_their_own_stream_0(void **state) {
     assert_true(ids[0] == ids[1] && ids[1] != ids[2] && ids[2] == ids[3]);
 }
 
-static void a_pageable_upload_returns_before_it_lands(void **state) {
+static void a_pageable_upload_returns_before_it_lands(NO_STATE) {
     static unsigned char source[MIB];
     use_device(0);
     CUstream other = new_stream(CU_STREAM_NON_BLOCKING);
@@ -96,7 +96,7 @@ static void a_pageable_upload_returns_before_it_lands(void **state) {
     }
 }
 
-static void a_pinned_source_is_read_late(void **state) {
+static void a_pinned_source_is_read_late(NO_STATE) {
     use_device(0);
     const download bytes = prepare_download();
     MUST(cuMemcpyHtoDAsync, bytes.device, bytes.host, 1, NULL);
@@ -104,7 +104,7 @@ static void a_pinned_source_is_read_late(void **state) {
     assert_int_equal(byte_at(bytes.device), 9);
 }
 
-static void frees_wait_and_destroying_a_stream_does_not(void **state) {
+static void frees_wait_and_destroying_a_stream_does_not(NO_STATE) {
     use_device(0);
     CUstream stream = new_stream(CU_STREAM_NON_BLOCKING);
     const download queued = queue_download(stream);
@@ -115,7 +115,7 @@ static void frees_wait_and_destroying_a_stream_does_not(void **state) {
     assert_int_equal(*queued.host, 7);
 }
 
-static void queues_are_bounded(void **state) {
+static void queues_are_bounded(NO_STATE) {
     use_device(0);
     CUstream stream = new_stream(CU_STREAM_NON_BLOCKING);
     download oldest = queue_download(stream);
@@ -134,7 +134,7 @@ static void queues_are_bounded(void **state) {
     assert_int_equal(*oldest.host, 7);
 }
 
-static void a_stream_waits_for_a_word_that_another_writes(void **state) {
+static void a_stream_waits_for_a_word_that_another_writes(NO_STATE) {
     use_device(0);
     CUstream waiter = new_stream(CU_STREAM_NON_BLOCKING);
     const CUdeviceptr word = device_memory(4);
@@ -150,11 +150,12 @@ static void a_stream_waits_for_a_word_that_another_writes(void **state) {
 }
 
 static void note_status(CUstream stream, CUresult status, void *flag) {
+    (void)stream;
     if (status == CUDA_SUCCESS)
         raise_flag(flag);
 }
 
-static void a_callback_comes_unasked(void **state) {
+static void a_callback_comes_unasked(NO_STATE) {
     static atomic_int called;
     use_device(0);
     const download queued = queue_download(NULL);

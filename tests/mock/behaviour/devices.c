@@ -6,7 +6,7 @@ static unsigned access_to(CUdeviceptr address) {
     return access;
 }
 
-static void kernels_need_peer_access_and_copies_do_not(void **state) {
+static void kernels_need_peer_access_and_copies_do_not(NO_STATE) {
     MUST(pc_mock_configure, "DEVICES", "2");
     CUcontext owner = use_device(1);
     const download remote = prepare_download();
@@ -32,7 +32,7 @@ static void kernels_need_peer_access_and_copies_do_not(void **state) {
     assert_int_equal(launch_move(kernel, 1, NULL, (move){local, local}), CUDA_ERROR_INVALID_HANDLE);
 }
 
-static void pools_and_mappings_grant_access_by_device(void **state) {
+static void pools_and_mappings_grant_access_by_device(NO_STATE) {
     MUST(pc_mock_configure, "DEVICES", "2");
     use_device(0);
     CUmemoryPool pool = NULL;
@@ -57,7 +57,7 @@ static void pools_and_mappings_grant_access_by_device(void **state) {
     assert_int_equal(LIVE(DEVICE_MEMORY) + LIVE(ADDRESS_RANGES), 0);
 }
 
-static void only_events_order_streams_of_different_contexts(void **state) {
+static void only_events_order_streams_of_different_contexts(NO_STATE) {
     MUST(pc_mock_configure, "DEVICES", "2");
     use_device(1);
     CUevent event = new_event();
@@ -71,7 +71,7 @@ static void only_events_order_streams_of_different_contexts(void **state) {
     assert_int_equal(*queued.host, 7);
 }
 
-static void a_destroyed_context_takes_its_handles_along(void **state) {
+static void a_destroyed_context_takes_its_handles_along(NO_STATE) {
     CUcontext primary = use_device(0);
     CUcontext made = NULL;
     CUcontext current = NULL;

@@ -13,7 +13,7 @@ static CUgraphNode add_child(CUgraph parent, CUgraph child) {
     return node;
 }
 
-static void a_replay_reads_pageable_memory_afresh(void **state) {
+static void a_replay_reads_pageable_memory_afresh(NO_STATE) {
     static atomic_int calls;
     use_device(0);
     CUstream stream = new_stream(CU_STREAM_DEFAULT);
@@ -35,7 +35,7 @@ static void a_replay_reads_pageable_memory_afresh(void **state) {
     assert_refusal("freed");
 }
 
-static void a_forked_capture_must_be_joined(void **state) {
+static void a_forked_capture_must_be_joined(NO_STATE) {
     use_device(0);
     CUstream origin = new_stream(CU_STREAM_NON_BLOCKING);
     CUstream branch = new_stream(CU_STREAM_NON_BLOCKING);
@@ -67,7 +67,7 @@ static void *allocate_elsewhere(void *result) {
     return NULL;
 }
 
-static void only_a_global_capture_binds_other_threads(void **state) {
+static void only_a_global_capture_binds_other_threads(NO_STATE) {
     use_device(0);
     CUstream stream = new_stream(CU_STREAM_NON_BLOCKING);
     for (int mode = 0; mode <= CU_STREAM_CAPTURE_MODE_RELAXED; ++mode) {
@@ -82,7 +82,7 @@ static void only_a_global_capture_binds_other_threads(void **state) {
     }
 }
 
-static void a_missing_edge_shows(void **state) {
+static void a_missing_edge_shows(NO_STATE) {
     CUcontext context = use_device(0);
     const CUdeviceptr device = device_memory(1);
     CUgraph graph = new_graph();
@@ -126,7 +126,7 @@ static CUgraph nested_move(CUfunction kernel, download bytes, atomic_int *releas
     return outer;
 }
 
-static void an_update_leaves_queued_launches_alone(void **state) {
+static void an_update_leaves_queued_launches_alone(NO_STATE) {
     static atomic_int released;
     use_device(0);
     CUfunction kernel = load_kernel("move");

@@ -18,7 +18,7 @@ static size_t resident_bytes(void) {
     return strtoul(strchr(line, ' '), NULL, 10) * sysconf(_SC_PAGESIZE);
 }
 
-static void fresh_memory_is_poison_and_costs_nothing(void **state) {
+static void fresh_memory_is_poison_and_costs_nothing(NO_STATE) {
     use_device(0);
     const size_t before = resident_bytes();
     const CUdeviceptr huge = device_memory(9 * GIB);
@@ -40,7 +40,7 @@ static bool cpu_can_read(CUdeviceptr address) {
     return readable;
 }
 
-static void the_cpu_reaches_only_live_host_memory(void **state) {
+static void the_cpu_reaches_only_live_host_memory(NO_STATE) {
     use_device(0);
     CUdeviceptr managed = 0;
     CUdeviceptr pooled = 0;
@@ -53,7 +53,7 @@ static void the_cpu_reaches_only_live_host_memory(void **state) {
     assert_false(cpu_can_read(address_of(pinned)));
 }
 
-static void freed_addresses_are_not_reused_at_once(void **state) {
+static void freed_addresses_are_not_reused_at_once(NO_STATE) {
     use_device(0);
     const CUdeviceptr freed = device_memory(VOLUME);
     MUST(cuMemFree, freed);
@@ -62,7 +62,7 @@ static void freed_addresses_are_not_reused_at_once(void **state) {
     assert_refusal("freed");
 }
 
-static void a_pool_free_is_ordered_with_its_stream_alone(void **state) {
+static void a_pool_free_is_ordered_with_its_stream_alone(NO_STATE) {
     use_device(0);
     CUstream owner = new_stream(CU_STREAM_NON_BLOCKING);
     CUstream other = new_stream(CU_STREAM_NON_BLOCKING);
@@ -98,7 +98,7 @@ static CUDA_MEMCPY3D random_copy(size_t most) {
         for (size_t y = 0; y < (copy).Height; ++y)                                                 \
             for (size_t x = 0; x < (copy).WidthInBytes; ++x)
 
-static void copies_equal_a_plain_loop(void **state) {
+static void copies_equal_a_plain_loop(NO_STATE) {
     enum { SIZE = 1 << 19 };
     static unsigned char pageable[2][SIZE], source[SIZE], wanted[SIZE], got[SIZE];
     use_device(0);
@@ -132,7 +132,7 @@ static void copies_equal_a_plain_loop(void **state) {
     }
 }
 
-static void fills_write_their_rows_alone(void **state) {
+static void fills_write_their_rows_alone(NO_STATE) {
     use_device(0);
     const CUdeviceptr device = device_memory(16);
     const uint16_t wanted[8] = {0x1234, 0x1234, 0x1234, 0x0101, 0x1234, 0x1234, 0x1234, 0x0101};
@@ -143,7 +143,7 @@ static void fills_write_their_rows_alone(void **state) {
     assert_memory_equal(got, wanted, sizeof got);
 }
 
-static void arrays_keep_texels_in_place(void **state) {
+static void arrays_keep_texels_in_place(NO_STATE) {
     use_device(0);
     uint16_t texels[2][3][4];
     for (uint16_t i = 0; i < 24; ++i)
@@ -182,7 +182,7 @@ static void arrays_keep_texels_in_place(void **state) {
     GIVES(CUDA_ERROR_INVALID_HANDLE, cuMemcpy3D, &in);
 }
 
-static void a_batch_copies_all_or_nothing(void **state) {
+static void a_batch_copies_all_or_nothing(NO_STATE) {
 #if CUDA_VERSION >= 13000
     use_device(0);
     CUstream stream = new_stream(CU_STREAM_NON_BLOCKING);
@@ -204,7 +204,7 @@ static void a_batch_copies_all_or_nothing(void **state) {
 #endif
 }
 
-static void strict_mode_refuses_lucky_strides(void **state) {
+static void strict_mode_refuses_lucky_strides(NO_STATE) {
     MUST(pc_mock_configure, "STRICT", "1");
     use_device(0);
     const CUDA_MEMCPY3D valid = volume_copy(device_memory(VOLUME), device_memory(VOLUME));
@@ -220,7 +220,7 @@ static void strict_mode_refuses_lucky_strides(void **state) {
     assert_refusal("destination: slice height is 0 for 4 slices");
 }
 
-static void strict_overlap_is_exact(void **state) {
+static void strict_overlap_is_exact(NO_STATE) {
     enum { SIZE = 1024, TRIALS = 2000 };
     MUST(pc_mock_configure, "STRICT", "1");
     use_device(0);

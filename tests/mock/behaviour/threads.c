@@ -34,7 +34,7 @@ static void *work(void *shared_event) {
     return NULL;
 }
 
-static void threads_share_a_context(void **state) {
+static void threads_share_a_context(NO_STATE) {
     use_device(0);
     CUevent event = new_event();
     pthread_t threads[THREADS];
@@ -51,7 +51,7 @@ static void *synchronise(void *stream) {
     return NULL;
 }
 
-static void a_held_stream_stalls_nobody_else(void **state) {
+static void a_held_stream_stalls_nobody_else(NO_STATE) {
     static hold held;
     static atomic_int calls;
     use_device(0);
@@ -75,12 +75,13 @@ static void a_held_stream_stalls_nobody_else(void **state) {
 static atomic_int in_kernel, forked;
 
 static int block_in_kernel(const void *argument, uint32_t blocks, uint32_t threads) {
+    (void)argument, (void)blocks, (void)threads;
     raise_flag(&in_kernel);
     return await_flag(&forked, LONG_WAIT) ? CUDA_SUCCESS : CUDA_ERROR_LAUNCH_TIMEOUT;
 }
 
 /* A twin runs with the mock's lock held. */
-static void a_fork_does_not_inherit_the_lock(void **state) {
+static void a_fork_does_not_inherit_the_lock(NO_STATE) {
     use_device(0);
     CUmodule module = NULL;
     CUfunction kernel = NULL;
