@@ -195,6 +195,29 @@ TEST(an_instance_may_change_buffers_shape_and_count) {
     }
 }
 
+TEST(an_instance_may_go_from_no_copies_to_one_and_back) {
+    skip_unless(kernels_expected(), "only a kernel node can be changed");
+    trial t = trial_new(shape_2d(8, 8, 16, 16), DEVICE, DEVICE);
+    pc_plan *plan = plan_new(0);
+    CUgraph graph = graph_new();
+    pc_graph_node node = graph_add(graph, plan, NULL);
+    CUgraphExec exec = graph_instantiate(graph);
+    trial_add(&t, plan);
+    EXPECT_OK(pc_graph_set(exec, node, plan, NULL, &last_error));
+    graph_launch(exec, stream);
+    EXPECT_COPIED(&t);
+
+    pc_plan_clear(plan);
+    buffer_scramble(&t.src);
+    EXPECT_OK(pc_graph_set(exec, node, plan, NULL, &last_error));
+    graph_launch(exec, stream);
+    EXPECT_UNTOUCHED(&t);
+    pc_plan_destroy(plan);
+    CU(cuGraphExecDestroy, exec);
+    CU(cuGraphDestroy, graph);
+    trial_free(&t);
+}
+
 TEST(an_update_that_the_driver_cannot_make_leaves_the_instance_as_it_was) {
     fixture f = fixture_new(shape_3d(64, 8, 8, 80, 96), (direction){DEVICE, DEVICE});
     trial on_host = trial_new(f.t.shape, PAGEABLE, PAGEABLE);
@@ -241,6 +264,7 @@ int main(void) {
         cmocka_unit_test(bad_copies_never_reach_a_node),
         cmocka_unit_test(a_refused_plan_leaves_the_node_as_it_was),
         cmocka_unit_test(an_instance_may_change_buffers_shape_and_count),
+        cmocka_unit_test(an_instance_may_go_from_no_copies_to_one_and_back),
         cmocka_unit_test(an_update_that_the_driver_cannot_make_leaves_the_instance_as_it_was),
         cmocka_unit_test(setting_the_graph_leaves_its_instance_alone),
     };

@@ -12,6 +12,11 @@ static void check_on_device(shape s) {
     check_copy(s, DEVICE, DEVICE, &options);
 }
 
+/* Enough for each thread of a kernel to take several. */
+static uint64_t many_words(void) {
+    return 256 * KIB + scaled(20000, 1000000);
+}
+
 /* An odd number of words in each row and pitch, so that no wider word fits. */
 static shape rows_of_words(uint64_t word, uint64_t words_a_row, uint64_t bytes, uint64_t depth) {
     const uint64_t width = word * words_a_row, height = bytes / width / depth + 1;
@@ -29,8 +34,9 @@ TEST(aligned_words_in_small_and_large_jobs) {
             check_on_device(rows_of_words(words[i], 7, 20 * KIB, depth));
             check_on_device(rows_of_words(words[i], 333, 20 * KIB, depth));
         }
-        check_on_device(rows_of_words(words[i], 7, MIB + scaled(64 * KIB, 8 * MIB), 1));
-        check_on_device(rows_of_words(words[i], 333, MIB + scaled(64 * KIB, 8 * MIB), 3));
+        const uint64_t large = words[i] * many_words();
+        check_on_device(rows_of_words(words[i], 7, large, 1));
+        check_on_device(rows_of_words(words[i], 333, large, 3));
     }
 }
 
@@ -65,7 +71,8 @@ TEST(rows_at_every_pair_of_alignments) {
         for (uint64_t dst_x = 0; dst_x < 16; dst_x++)
             check_on_device(
                 shifted_rows(random_magnitude(17, 3000), random_between(1, 9), src_x, dst_x));
-    check_on_device(shifted_rows(4099, 260 + scaled(1, 4000), 1, 3));
+    check_on_device(shifted_rows(4099, many_words() / 256, 1, 3));
+    check_on_device(shifted_rows(77, many_words() / 4, 14, 5));
 }
 
 TEST(rows_of_every_width) {

@@ -21,15 +21,18 @@ foreach name : [
   'reported',
   'resources',
   'routes',
+  'sparse_pinned',
   'staging',
   'threads',
   'two_devices',
   'virtual_memory',
 ]
-  program = executable(name, name + '.c', dependencies: test_support_dep)
+  threaded = name in ['ordering', 'sparse_pinned', 'staging', 'threads']
+  program = executable(name, name + '.c', threaded ? many_cpus_source : [],
+                       dependencies: test_support_dep)
   driver_programs += {name: program}
   on_mock = {
-    'suite': name in ['ordering', 'staging', 'threads'] ? ['driver', 'threads'] : 'driver',
+    'suite': threaded ? ['driver', 'threads'] : 'driver',
     'depends': mock_targets,
     'timeout': 600,
   }

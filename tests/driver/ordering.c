@@ -93,7 +93,7 @@ TEST(so_for_managed_and_pool_memory) {
 }
 
 TEST(so_for_very_sparse_pinned_memory) {
-    const uint64_t rows = MIB / 2 + scaled(1, MIB);
+    const uint64_t rows = 256 * KIB + scaled(1, 256 * KIB);
     for (int async = 0; async < 2; async++) {
         const pc_options options = async ? async_on(stream) : blocking_on(stream);
         check_behind_earlier_work(shape_2d(4, rows, 64, 4), (direction){PINNED, DEVICE}, options,

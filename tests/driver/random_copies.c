@@ -80,12 +80,11 @@ static bool too_slow_for_the_engine(const shape *s) {
 TEST(large_copies_of_every_family_in_every_direction) {
     for (shape_family family = 0; family < SHAPE_FAMILIES; family++) {
         for (size_t i = 0; i < DIRECTIONS; i++) {
-            if (on_mock() && (family + i) % 3)
-                continue;
-            const shape s = random_shape(family, MIB + random_between(0, scaled(MIB / 4, 6 * MIB)));
+            const shape s =
+                random_shape(family, MIB + random_magnitude(KIB, scaled(5 * MIB, 8 * MIB)));
             const direction d = directions[i];
             pc_options options = random_options(stream);
-            if (too_slow_for_the_engine(&s) && d.from != PAGEABLE && d.to != PAGEABLE) {
+            if (too_slow_for_the_engine(&s) && (d.from == DEVICE || d.to == DEVICE)) {
                 if (!kernels_expected())
                     continue;
                 options.flags &= ~PC_FLAG_NO_KERNELS;

@@ -59,18 +59,6 @@ TEST(rows_of_each_width_that_has_a_loop_of_its_own) {
     }
 }
 
-TEST(very_sparse_pinned_memory_is_copied_right) {
-    const shape up = shape_2d(4, MIB + scaled(1, 3 * MIB), 64, 4);
-    for (int back = 0; back < 2; back++) {
-        trial t =
-            back ? trial_new(shape_reversed(&up), DEVICE, PINNED) : trial_new(up, PINNED, DEVICE);
-        const pc_options options[] = {blocking_on(stream), async_on(stream)};
-        for (size_t i = 0; i < COUNT(options); i++)
-            trial_run(&t, &options[i]);
-        trial_free(&t);
-    }
-}
-
 TEST(without_pinned_or_scratch_memory_the_copy_is_still_right) {
     skip_unless(on_mock(), "only the mock can refuse memory at will");
     static const char *const allocators[][2] = {{"cuMemAllocHost_v2", "cuMemHostAlloc"},
@@ -103,7 +91,6 @@ int main(void) {
         cmocka_unit_test(an_element_may_be_larger_than_a_slot),
         cmocka_unit_test(without_kernels_it_still_stages),
         cmocka_unit_test(rows_of_each_width_that_has_a_loop_of_its_own),
-        cmocka_unit_test(very_sparse_pinned_memory_is_copied_right),
         cmocka_unit_test(without_pinned_or_scratch_memory_the_copy_is_still_right),
     };
     return RUN_TESTS(tests);

@@ -17,6 +17,8 @@ test_support_dep = declare_dependency(
   dependencies: support_deps,
 )
 
+many_cpus_source = files('many_cpus.c')
+
 # GCC's sanitizer runtime is a shared library that must be loaded first; Clang's is in the program.
 sanitizer_preload = []
 foreach sanitizer, runtime : {'address': 'libasan.so', 'thread': 'libtsan.so'}
