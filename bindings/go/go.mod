@@ -1,0 +1,3 @@
+module pitchcopy
+
+go 1.22
