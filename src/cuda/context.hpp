@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cuda/kernels/module.hpp"
+#include "cuda/routes/block_pool.hpp"
 #include "cuda/routes/ring.hpp"
-#include "cuda/routes/table_pool.hpp"
 
 #include <atomic>
 
@@ -23,7 +23,8 @@ struct Context {
     DeviceTraits traits;
     KernelModule module{};
     Rings rings{};
-    TablePool tables{};
+    BlockPool tables{PC_KIND_DEVICE};
+    BlockPool graph_buffers{PC_KIND_PINNED};
     std::atomic<Context *> next{nullptr};
 };
 

@@ -1,5 +1,6 @@
 #include "cuda/errands.hpp"
 
+#include "cuda/pointer.hpp"
 #include "cuda/reach.hpp"
 #include "cuda/routes/engine.hpp"
 #include "cuda/routes/host.hpp"
@@ -28,11 +29,10 @@ const char *why_no_kernels(const Transfer &transfer, const Lane &lane) {
     return nullptr;
 }
 
-// The driver is only said to be done with a pageable source, and only where it has to stage it.
+// The driver is done with pageable memory when it returns only where it has to stage it.
 bool must_wait_after(const Transfer &transfer, const Lane &lane) {
-    return !lane.capturing && !lane.blocking() &&
-           (is_pageable(transfer.dst) ||
-            (is_pageable(transfer.src) && lane.context.traits.reads_pageable));
+    return lane.context.traits.reads_pageable && !lane.blocking() &&
+           (is_pageable(transfer.dst) || is_pageable(transfer.src));
 }
 
 void run_with(const Errands &errands, Ring *ring, const Lane &lane) {
@@ -91,7 +91,7 @@ Decision decide(const Transfer &transfer, const Lane &lane, bool together, bool 
     } else if (first.route == Route::engine &&
                (is_pageable(transfer.dst) || is_pageable(transfer.src))) {
         const Side &side = is_pageable(transfer.dst) ? transfer.dst : transfer.src;
-        given.partly_registered = facts_about(side.address).type != 0;
+        given.partly_registered = is_known(side.address);
     }
     const bool changed =
         given.partly_registered || (first.route == Route::kernel && given.no_kernels != nullptr);
@@ -108,7 +108,7 @@ void run_alone(const Transfer &transfer, const Lane &lane) {
     RingLease ring;
     if (decision.route == Route::staged) {
         ring = ring_for(lane);
-        if (!ring)
+        if (!ring && !lane.capturing)
             decision = decide(transfer, lane, false, false);
     }
     log_decision(transfer, decision);

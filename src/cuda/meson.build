@@ -5,11 +5,11 @@ endif
 
 layers += static_library('cuda_backend',
   'backend.cpp', 'box.cpp', 'context.cpp', 'driver.cpp', 'errands.cpp', 'explain.cpp', 'graph.cpp',
-  'lane.cpp', 'locate.cpp', 'pointer.cpp', 'program.cpp', 'reach.cpp', 'resources.cpp',
+  'lane.cpp', 'link_cost.cpp', 'locate.cpp', 'own_memory.cpp', 'pointer.cpp', 'program.cpp', 'reach.cpp', 'resources.cpp',
   'route.cpp', 'run.cpp', 'thresholds.cpp', 'venue.cpp',
   'kernels/module.cpp', 'kernels/recipe.cpp', 'kernels/table.cpp', 'kernels/tiling.cpp',
   'routes/engine.cpp', 'routes/host.cpp', 'routes/kernel.cpp', 'routes/packing.cpp',
-  'routes/pipeline.cpp', 'routes/ring.cpp', 'routes/staged.cpp', 'routes/table_pool.cpp',
+  'routes/pipeline.cpp', 'routes/ring.cpp', 'routes/staged.cpp', 'routes/block_pool.cpp',
   kernel_image,
   cpp_args: cuda_header_args + ['-DPC_HAS_KERNELS=@0@'.format(nvcc.found().to_int())],
   kwargs: layer_options,

@@ -36,6 +36,14 @@ PointerFacts facts_about(uint64_t address) {
     return facts;
 }
 
+bool is_known(uint64_t address) {
+    CUpointer_attribute which = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    unsigned type = 0;
+    void *answer = &type;
+    cu().cuPointerGetAttributes(1, &which, &answer, address);
+    return type != 0;
+}
+
 pc_place place_from(const PointerFacts &facts, uint64_t address) noexcept {
     pc_place place{};
     place.kind = kind_of(facts);
@@ -53,12 +61,6 @@ pc_place place_from(const PointerFacts &facts, uint64_t address) noexcept {
     place.words[0] = reinterpret_cast<uint64_t>(facts.context);
     place.words[1] = facts.device_pointer != 0 ? facts.device_pointer - address : 0;
     return place;
-}
-
-bool OwnMemory::alive() const noexcept {
-    PointerFacts facts;
-    return ask_about(address, facts) == CUDA_SUCCESS && facts.type != 0 &&
-           facts.buffer_id == buffer_id;
 }
 
 } // namespace pitchcopy::cuda

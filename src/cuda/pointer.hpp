@@ -21,6 +21,8 @@ struct PointerFacts {
 
 CUresult ask_about(uint64_t address, PointerFacts &facts) noexcept;
 PointerFacts facts_about(uint64_t address);
+// The quickest question: whether the driver knows the address at all.
+bool is_known(uint64_t address);
 
 pc_place place_from(const PointerFacts &facts, uint64_t address) noexcept;
 
@@ -33,14 +35,5 @@ inline CUcontext owner_of(const pc_place &place) {
 inline uint64_t device_address(const pc_place &place, uint64_t address) {
     return address + place.words[1];
 }
-
-// The library's own allocation, which dies with its context. Asking about the address is safe even
-// then, whereas the context's handle may have been freed.
-struct OwnMemory {
-    uint64_t address = 0;
-    unsigned long long buffer_id = 0;
-
-    bool alive() const noexcept;
-};
 
 } // namespace pitchcopy::cuda

@@ -123,6 +123,7 @@ void trim() noexcept {
             const Relaxed relaxed;
             context->rings.trim(context->handle);
             context->tables.trim(context->handle);
+            context->graph_buffers.trim(context->handle);
         });
     }
 }

@@ -1,98 +1,77 @@
 #include "cuda/route.hpp"
 
+#include "cuda/link_cost.hpp"
 #include "cuda/routes/engine.hpp"
-#include "host/copy.hpp"
-
-#include <algorithm>
 
 namespace pitchcopy::cuda {
 namespace {
 
-// The runs of adjacent bytes on one side: each is at least one request over the link.
-uint64_t runs_on(const Transfer &transfer, const Side &side) {
-    uint64_t run = transfer.row_bytes;
-    for (bool grew = true; grew;) {
-        grew = false;
-        for (uint32_t axis = 0; axis < transfer.rank; ++axis) {
-            if (magnitude(side.stride[axis]) == run) {
-                run *= transfer.extent[axis];
-                grew = true;
-            }
-        }
-    }
-    return total_bytes(transfer) / run;
-}
-
-// Rows that lie close together share a request.
-uint64_t link_requests(const Transfer &transfer, const Side &side) {
-    const Reach span = reach(transfer, side);
-    const auto lines = static_cast<uint64_t>(span.end - span.begin) / 128 * transfer.count;
-    return std::min(runs_on(transfer, side), lines);
+// The driver stages pageable rows in bulk only if all is a multiple of 16, and slice by slice.
+bool driver_stages_well(const Transfer &transfer) {
+    const Thresholds &limits = thresholds();
+    if (total_bytes(transfer) >=
+        (is_host(transfer.src) ? limits.staged_up_from_bytes : limits.staged_down_from_bytes))
+        return false;
+    const uint64_t rows = rows_per_copy(transfer);
+    const auto pitches = static_cast<uint64_t>(transfer.dst.stride[0] | transfer.src.stride[0]);
+    return rows < limits.staged_from_odd_rows ||
+           ((transfer.row_bytes | pitches) % 16 == 0 && rows < limits.staged_from_rows &&
+            rows == transfer.extent[0]);
 }
 
 Decision route_pageable(const Transfer &transfer, const Circumstances &given) {
-    const Thresholds &limits = thresholds();
+    if (given.capturing)
+        return {Route::staged, "a graph packs pageable memory in its own buffer, in stream order"};
     if (given.partly_registered)
         return {Route::staged, "the driver refuses a region that is only partly registered"};
-    if (forced().route == Route::staged && !given.capturing)
-        return {Route::staged, "forced"};
-    if (engine_calls(transfer, given.traits) > 1)
-        return {Route::staged, "the driver would need many calls, so the host packs the rows"};
-    if (given.capturing)
-        return {Route::engine, "a graph reads and writes pageable memory when it is launched"};
     if (given.together)
         return {Route::staged, "a plan's pageable copies share slots"};
-    const bool slices = transfer.rank > 1 && transfer.extent[1] > 1;
-    if (forced().route == Route::engine ||
-        (total_bytes(transfer) < limits.staged_from_bytes &&
-         rows_per_copy(transfer) < limits.staged_from_rows && !slices))
+    if (engine_calls(transfer, given.traits) > 1)
+        return {Route::staged, "the driver would need many calls, so the host packs the rows"};
+    if (forced().route ? forced().route == Route::engine : driver_stages_well(transfer))
         return {Route::engine, "small pageable copies are as quick in the driver"};
     return {Route::staged, "host threads pack pageable memory while the link carries it"};
 }
 
-bool staging_beats_link(const Transfer &transfer, const Side &side, uint32_t max_host_threads) {
-    const Thresholds &limits = thresholds();
-    const uint64_t requests = link_requests(transfer, side);
-    const uint64_t bytes = total_bytes(transfer);
-    return requests >= limits.sparse_from_rows && bytes <= requests * limits.sparse_to_row &&
-           host::threads_for(bytes, host::traffic(transfer, side), max_host_threads) >=
-               limits.sparse_from_threads;
+// The fastest of the three, if all are allowed.
+Route fastest_over_link(const Transfer &transfer, const DeviceTraits &traits, bool kernels,
+                        bool staging, uint32_t max_host_threads) {
+    if (forced().route && (forced().route != Route::staged || staging))
+        return forced().route == Route::kernel && !kernels ? Route::engine : *forced().route;
+    const uint64_t calls = engine_calls(transfer, traits);
+    // Most copies are too few rows for anything to make up a kernel's slower start.
+    if (calls == 1 && rows_per_copy(transfer) < thresholds().engine_to_rows)
+        return Route::engine;
+    const LinkCosts costs = link_costs(transfer, calls, max_host_threads);
+    const bool kernel = kernels && costs.kernel_ns < costs.engine_ns;
+    if (staging && costs.staged_ns < (kernel ? costs.kernel_ns : costs.engine_ns))
+        return Route::staged;
+    return kernel ? Route::kernel : Route::engine;
 }
 
 Decision route_pinned(const Transfer &transfer, const Circumstances &given) {
-    const Side &side = is_host(transfer.dst) ? transfer.dst : transfer.src;
-    if (given.may_stage_pinned &&
-        (forced().route ? forced().route == Route::staged
-                        : staging_beats_link(transfer, side, given.max_host_threads)))
-        return {Route::staged, "host threads gather sparse pinned rows faster than the link"};
-    if (given.no_kernels != nullptr)
-        return {Route::engine, given.no_kernels};
-    if (given.together)
+    const bool kernels = given.no_kernels == nullptr;
+    if (given.together && kernels)
         return {Route::kernel, "one launch serves every copy"};
-    if (kernel_beats_engine(transfer, given.traits))
+    switch (fastest_over_link(transfer, given.traits, kernels, given.may_stage_pinned,
+                              given.max_host_threads)) {
+    case Route::staged:
+        return {Route::staged, "host threads gather sparse pinned rows faster than the link"};
+    case Route::kernel:
         return {Route::kernel, "the engine is slow on narrow rows, and on many calls"};
-    return {Route::engine, "wide rows cross the link at its full rate"};
+    default:
+        return {Route::engine, kernels ? "the engine moves these rows as fast as the link allows"
+                                       : given.no_kernels};
+    }
 }
 
 } // namespace
 
-bool kernel_beats_engine(const Transfer &transfer, const DeviceTraits &traits) noexcept {
-    if (forced().route == Route::kernel || forced().route == Route::engine)
-        return forced().route == Route::kernel;
+bool kernel_places_chunk(const Transfer &transfer, const DeviceTraits &traits) noexcept {
     const Thresholds &limits = thresholds();
-    const auto bytes = static_cast<double>(total_bytes(transfer));
-    const auto rows = static_cast<double>(rows_per_copy(transfer) * transfer.count);
-    const auto calls = static_cast<double>(engine_calls(transfer, traits));
-    const auto requests = static_cast<double>(
-        link_requests(transfer, is_host(transfer.dst) ? transfer.dst : transfer.src));
-    const auto figure = [](uint64_t value) { return static_cast<double>(value); };
-    const double engine_ps =
-        (calls - 1) * figure(limits.engine_call_ns) * 1e3 +
-        std::max(bytes * 1e6 / figure(limits.engine_rate), rows * figure(limits.engine_row_ps));
-    const double kernel_ps = figure(limits.kernel_start_ns) * 1e3 +
-                             std::max(bytes * 1e6 / figure(limits.kernel_rate),
-                                      requests * figure(limits.kernel_request_ps));
-    return kernel_ps < engine_ps;
+    return total_bytes(transfer) >= (is_host(transfer.src) ? limits.kernel_scatters_from_bytes
+                                                           : limits.kernel_gathers_from_bytes) ||
+           fastest_over_link(transfer, traits, true, false, 1) == Route::kernel;
 }
 
 Decision choose_route(const Transfer &transfer, const Circumstances &given) noexcept {

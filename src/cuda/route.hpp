@@ -24,8 +24,8 @@ struct Decision {
 
 Decision choose_route(const Transfer &transfer, const Circumstances &given) noexcept;
 
-// For a transfer between pinned and device memory.
-bool kernel_beats_engine(const Transfer &transfer, const DeviceTraits &traits) noexcept;
+// For a transfer between a staging buffer and the device.
+bool kernel_places_chunk(const Transfer &transfer, const DeviceTraits &traits) noexcept;
 
 const char *name_of(Route route) noexcept;
 

@@ -15,7 +15,7 @@ enum class Method { words, shifted, tile };
     /* Below this many words, one a thread fills the device better than several do. */             \
     X(deep_from_words, 256 << 10)                                                                  \
     /* Misaligned rows this wide are mostly whole 16-byte words, which pay for the shifting. */    \
-    X(shifted_from_row, 48)                                                                        \
+    X(shifted_from_row, 64)                                                                        \
     /* Wider words than this already run at the speed of memory. */                                \
     X(shifted_to_unit, 4)                                                                          \
     /* Rows this wide use most of each sector even when transposed. */                             \
@@ -26,22 +26,41 @@ enum class Method { words, shifted, tile };
     X(tile_bytes, 16 << 10)                                                                        \
     /* A gap this short shares its 64-byte fetches with the rows beside it. */                     \
     X(tile_gap, 48)                                                                                \
-    /* Over the link: what a kernel costs beyond the engine to start, and each further call. */    \
+    /* Over the link, a part word is a packet of its own, so rows must be wider still. */          \
+    X(link_shifted_from_row, 256)                                                                  \
+    X(link_tile_to_row, 1024)                                                                      \
+    /* The link model of link_cost.cpp. Its rate, and a kernel's share of time and later start. */ \
+    X(link_bytes_per_ns, 52)                                                                       \
+    X(kernel_link_percent, 103)                                                                    \
     X(kernel_start_ns, 3000)                                                                       \
+    X(engine_to_rows, 64)                                                                          \
+    /* What the engine pays for each further call, and for each slice. */                          \
     X(engine_call_ns, 4000)                                                                        \
-    /* The link's rate for each, in bytes a microsecond. */                                        \
-    X(engine_rate, 55000)                                                                          \
-    X(kernel_rate, 51000)                                                                          \
-    /* The least that a row costs the engine, and a separate piece of host memory a kernel. */     \
-    X(engine_row_ps, 2700)                                                                         \
-    X(kernel_request_ps, 1500)                                                                     \
+    X(engine_slice_ns, 12)                                                                         \
+    /* A read of its own; and the engine's, of a shared line, a new page, and a new huge page. */  \
+    X(request_ps, 1500)                                                                            \
+    X(engine_near_read_ps, 2700)                                                                   \
+    X(engine_paged_row_ps, 3900)                                                                   \
+    X(engine_far_read_ps, 40000)                                                                   \
+    /* A write of its own, each byte of it, and how a kernel's compares. Lone bytes share one. */  \
+    X(engine_write_ps, 1270)                                                                       \
+    X(write_byte_ps, 14)                                                                           \
+    X(kernel_write_percent, 130)                                                                   \
+    X(kernel_byte_write_ps, 550)                                                                   \
+    /* Staging in stream order: waking the threads, and one's pace along lines and pages. */       \
+    X(host_function_ns, 400000)                                                                    \
+    X(thread_bytes_per_ns, 7)                                                                      \
+    X(thread_page_ns, 25)                                                                          \
     /* The driver's own staging is as quick for a small pageable copy of few rows. */              \
-    X(staged_from_bytes, 32 << 10)                                                                 \
-    X(staged_from_rows, 256)                                                                       \
-    /* Host threads gather this many narrow, separate rows faster than the link asks for them. */  \
-    X(sparse_from_rows, 128 << 10)                                                                 \
-    X(sparse_to_row, 32)                                                                           \
-    X(sparse_from_threads, 8)                                                                      \
+    X(staged_up_from_bytes, 256 << 10)                                                             \
+    X(staged_down_from_bytes, 32 << 10)                                                            \
+    X(staged_from_rows, 1024)                                                                      \
+    X(staged_from_odd_rows, 8)                                                                     \
+    /* The engine is slower than a kernel on lines that the host's caches have just held. */       \
+    X(kernel_scatters_from_bytes, 256 << 10)                                                       \
+    X(kernel_gathers_from_bytes, 256 << 10)                                                        \
+    /* Lines that the device has touched cost a thread more than a host copy's do. */              \
+    X(staged_weight, 2)                                                                            \
     /* Chunks: enough to overlap the host with the link, yet long beside their driver calls. */    \
     X(chunks_wanted, 8)                                                                            \
     X(chunk_least, 256 << 10)                                                                      \

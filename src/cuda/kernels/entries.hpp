@@ -38,7 +38,7 @@ PC_KERNEL_CODE void copy_in_units(const Task &task, uint32_t round) {
     if (task.work.body == Body::tile)
         copy_tile<Unit>(task, round);
     else
-        copy_words<Unit, words_depth(Unit), int64_t>(task, round);
+        copy_words<Unit, batch_words_depth(Unit), int64_t>(task, round);
 }
 
 PC_KERNEL_CODE void copy_record(const unsigned char *record, uint32_t round) {

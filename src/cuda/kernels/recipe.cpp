@@ -34,34 +34,29 @@ bool is_transposed(const Transfer &transfer) {
     return false;
 }
 
-bool wants_tile(const Transfer &transfer, uint32_t unit) {
-    const Thresholds &limits = thresholds();
-    if (transfer.rank == 0 || transfer.row_bytes >= limits.tile_to_row ||
-        total_bytes(transfer) < limits.tile_from_bytes)
-        return false;
-    if (is_transposed(transfer))
-        return transfer.row_bytes < 32 || unit < 4;
-    if (transfer.row_bytes >= limits.shifted_from_row)
-        return false;
-    // Over the link every access is a packet, so only the widest will do.
-    const bool dense = transfer.dst.stride[0] == static_cast<int64_t>(transfer.row_bytes);
-    const bool close = magnitude(transfer.src.stride[0]) <= transfer.row_bytes + limits.tile_gap;
-    if (is_host(transfer.dst))
-        return dense && unit < 4;
-    if (is_host(transfer.src))
-        return close && unit < 4;
-    return dense && unit < 4;
-}
-
+// Over the link every access is a packet, so the host side wants whole words most.
 Method method_for(const Transfer &transfer, uint32_t unit) {
     if (forced().method)
         return *forced().method;
-    if (wants_tile(transfer, unit))
-        return Method::tile;
     const Thresholds &limits = thresholds();
-    return unit <= limits.shifted_to_unit && transfer.row_bytes >= limits.shifted_from_row * unit
-               ? Method::shifted
-               : Method::words;
+    const uint64_t row = transfer.row_bytes;
+    const bool to_host = is_host(transfer.dst);
+    const bool from_host = is_host(transfer.src);
+    if (transfer.rank > 0 && total_bytes(transfer) >= limits.tile_from_bytes) {
+        const bool dense = transfer.dst.stride[0] == static_cast<int64_t>(row);
+        const bool close = magnitude(transfer.src.stride[0]) <= row + limits.tile_gap;
+        if (is_transposed(transfer) && row < (unit < 4 ? limits.tile_to_row : 32))
+            return Method::tile;
+        if (to_host     ? dense && unit < 4 && row < limits.link_tile_to_row
+            : from_host ? close && unit <= 4 && row < limits.tile_to_row
+                        : dense && unit < 4 && row < limits.shifted_from_row)
+            return Method::tile;
+    }
+    const bool shifted =
+        to_host     ? unit < 4 && row >= limits.link_shifted_from_row
+        : from_host ? unit < 16 && row >= limits.shifted_from_row
+                    : unit <= limits.shifted_to_unit && row >= limits.shifted_from_row * unit;
+    return shifted ? Method::shifted : Method::words;
 }
 
 // Each unit has four kernels in a row, and each body but the tile has three.
@@ -101,8 +96,9 @@ Recipe recipe_for(const Transfer &transfer, uint32_t multiprocessors) noexcept {
     }
 
     // A tile that cannot be laid out leaves the choice between the other two.
-    const bool shifted = method == Method::shifted ||
-                         (method == Method::tile && work.unit < 4 && work.row_bytes >= 16);
+    const bool shifted =
+        method == Method::shifted || (method == Method::tile && work.unit < 4 &&
+                                      work.row_bytes >= thresholds().shifted_from_row);
     work.body = shifted && work.row_bytes > 1 ? Body::shifted : Body::words;
     const uint64_t step = dst_bits & -dst_bits;
     const uint64_t latest_start = 16 - step + work.dst % step;
@@ -119,11 +115,14 @@ Recipe recipe_for(const Transfer &transfer, uint32_t multiprocessors) noexcept {
     const auto rounds_at = [&](uint32_t depth) {
         return (work.items - 1) / (kernels::block_threads * depth) + 1;
     };
-    recipe.single.rounds = rounds_at(work.body == Body::shifted ? kernels::shifted_depth
-                                                                : kernels::words_depth(work.unit));
+    const bool words = work.body == Body::words;
+    recipe.single.rounds =
+        rounds_at(words ? kernels::batch_words_depth(work.unit) : kernels::shifted_depth);
     const bool near = is_near(transfer, transfer.dst) && is_near(transfer, transfer.src);
     const bool deep = !near || work.items > thresholds().deep_from_words;
-    recipe.rounds = deep ? recipe.single.rounds : rounds_at(1);
+    recipe.rounds = rounds_at(!deep   ? 1
+                              : words ? kernels::words_depth(work.unit)
+                                      : kernels::shifted_depth);
     recipe.kernel = kernel_for(work, deep, near);
     return recipe;
 }

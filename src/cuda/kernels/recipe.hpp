@@ -16,7 +16,7 @@ inline kernels::Divisor divisor(uint64_t value) {
 }
 
 struct Recipe {
-    kernels::Single single; // with rounds for deep threads
+    kernels::Single single; // with its rounds in a batch
     kernels::Kernel kernel; // the one that suits it when it runs alone
     uint32_t rounds;        // for that kernel
     uint32_t shared_bytes;

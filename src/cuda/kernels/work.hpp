@@ -23,6 +23,10 @@ constexpr uint64_t max_work_bytes = uint64_t{1} << 30;
 
 // How many items a thread keeps in flight in a large copy.
 constexpr uint32_t words_depth(uint32_t unit) {
+    return unit == 16 ? 2 : unit == 8 ? 4 : 8;
+}
+// A batch's blocks are fewer to a multiprocessor, and each first looks up its record.
+constexpr uint32_t batch_words_depth(uint32_t unit) {
     return unit >= 8 ? 4 : 8;
 }
 constexpr uint32_t shifted_depth = 2;

@@ -1,6 +1,7 @@
 #include "cuda/routes/engine.hpp"
 
 #include <cinttypes>
+#include <utility>
 
 namespace pitchcopy::cuda {
 namespace {
@@ -54,9 +55,12 @@ struct End {
 End end_of(const Transfer &transfer, const Side &side, const Cover &cover, uint64_t address) {
     if (is_array(side))
         return {CU_MEMORYTYPE_ARRAY, address, side.origin[0], side.origin[1], side.origin[2], 0, 0};
-    const size_t pitch = cover.rows != no_axis ? side.stride[cover.rows] : transfer.row_bytes;
+    size_t pitch = cover.rows != no_axis ? side.stride[cover.rows] : transfer.row_bytes;
     const size_t rows = cover.rows != no_axis ? transfer.extent[cover.rows] : 1;
-    const size_t height = cover.slices != no_axis ? side.stride[cover.slices] / pitch : rows;
+    size_t height = cover.slices != no_axis ? side.stride[cover.slices] / pitch : rows;
+    // Into a layered 1D array the driver steps from layer to layer by the pitch alone.
+    if (rows == 1 && height > 1 && pitch * height <= INT32_MAX)
+        pitch *= std::exchange(height, 1);
     const bool pageable = side.place.kind == PC_KIND_PAGEABLE;
     return {pageable ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_UNIFIED, address, 0, 0, 0, pitch, height};
 }

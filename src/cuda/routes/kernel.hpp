@@ -21,7 +21,7 @@ public:
 
 private:
     kernels::InlineTable argument_{};
-    std::shared_ptr<TableBlock> block_;
+    std::shared_ptr<Block> block_;
     uint32_t shared_bytes_ = 0;
 };
 

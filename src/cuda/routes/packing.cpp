@@ -207,7 +207,7 @@ void Packing::queue_on_device(const Chunk &chunk, const Place &buffer, const Lan
         finish_device_half(box, whole, buffer);
         const bool together = several || box.count > 1;
         if (!kernels_ || is_array(box.*device_side()) ||
-            (!together && !kernel_beats_engine(box, lane.context.traits)))
+            (!together && !kernel_places_chunk(box, lane.context.traits)))
             run_engine(box, lane);
         else if (together)
             (batch ? *batch : batch.emplace(lane)).add(box);

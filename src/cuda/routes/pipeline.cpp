@@ -19,7 +19,9 @@ public:
     Pipeline(const Packing &packing, Ring &ring, const Lane &lane)
         : packing_(packing), ring_(ring), lane_(lane), first_slot_(ring.first_slot()),
           chunk_bytes_(chunk_bytes_for(packing.bytes())),
-          workers_(host::threads_for(packing.bytes(), packing.bytes() + packing.host_traffic(),
+          workers_(host::threads_for(packing.bytes(),
+                                     (packing.bytes() + packing.host_traffic()) *
+                                         thresholds().staged_weight,
                                      lane.options.max_host_threads) -
                    1),
           pieces_(workers_ == 0 ? 1 : pieces_a_chunk()) {}

@@ -10,6 +10,11 @@ void Ring::mark(unsigned slot, CUstream stream) {
     last_ = slot;
 }
 
+void Ring::mark_all(CUstream stream) {
+    for (unsigned slot = 0; slot < slots; ++slot)
+        mark(slot, stream);
+}
+
 bool Ring::is_free(unsigned slot) {
     if ((busy_ >> slot & 1) != 0 && !has_passed(events_[slot]))
         return false;
@@ -29,20 +34,13 @@ bool Ring::is_idle() {
 }
 
 bool Ring::allocate() noexcept {
-    void *memory = nullptr;
     const pc_status status = guarded(nullptr, [&] {
         for (Event &event : events_)
             event = make_event();
-        cu().cuMemHostAlloc(&memory, slots * slot_bytes, CU_MEMHOSTALLOC_DEVICEMAP);
-        const auto address = reinterpret_cast<uint64_t>(memory);
-        place_ = place_from(facts_about(address), address);
-        memory_ = {address, place_.identity};
+        memory_.allocate(PC_KIND_PINNED, bytes);
     });
-    if (status != PC_OK) {
+    if (status != PC_OK)
         events_ = {};
-        if (memory != nullptr)
-            cu().cuMemFreeHost.attempt(memory);
-    }
     return status == PC_OK;
 }
 
@@ -57,9 +55,9 @@ RingLease Rings::lease(const Lane &lane) {
     for (const bool may_allocate : {false, true}) {
         for (Ring &candidate : rings_) {
             RingLease ring = take(candidate);
-            if (!ring || (ring->memory_.address == 0 && !may_allocate))
+            if (!ring || (!ring->memory_ && !may_allocate))
                 continue;
-            if (ring->memory_.address == 0 && !ring->allocate())
+            if (!ring->memory_ && !ring->allocate())
                 return nullptr;
             if (ring->is_idle() || ring->stream_id_ == stream_id) {
                 ring->stream_id_ = stream_id;
@@ -72,21 +70,20 @@ RingLease Rings::lease(const Lane &lane) {
 
 void Rings::prepare() noexcept {
     const RingLease ring = take(rings_.front());
-    if (ring && ring->memory_.address == 0 && cu().missing(Need::staging) == nullptr)
+    if (ring && !ring->memory_)
         ring->allocate();
 }
 
 void Rings::trim(CUcontext context) {
     for (Ring &candidate : rings_) {
         const RingLease ring = take(candidate);
-        if (!ring || ring->memory_.address == 0 || !ring->memory_.alive())
+        if (!ring || !ring->memory_ || !ring->memory_.alive())
             continue;
         const Entered entered(context);
         if (!ring->is_idle())
             ring->wait_for(ring->last_);
         ring->busy_ = 0;
-        cu().cuMemFreeHost(reinterpret_cast<void *>(ring->memory_.address));
-        ring->memory_ = {};
+        ring->memory_.free();
         ring->events_ = {};
     }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/handles.hpp"
-#include "cuda/pointer.hpp"
+#include "cuda/own_memory.hpp"
 
 #include <atomic>
 
@@ -16,11 +16,17 @@ public:
     static constexpr unsigned slots = 8;
     static constexpr uint64_t slot_bytes = 4 << 20;
 
-    const pc_place &place() const noexcept { return place_; }
-    uint64_t slot_address(unsigned slot) const noexcept { return place_.begin + slot * slot_bytes; }
+    const pc_place &place() const noexcept { return memory_.place; }
+    uint64_t slot_address(unsigned slot) const noexcept {
+        return place().begin + slot * slot_bytes;
+    }
     // The one that has been in use longest.
     unsigned first_slot() const noexcept { return busy_ == 0 ? 0 : (last_ + 1) % slots; }
 
+    static constexpr uint64_t bytes = slots * slot_bytes;
+
+    // Every slot is in use until the stream reaches this point.
+    void mark_all(CUstream stream);
     // The slot is in use until the stream reaches this point.
     void mark(unsigned slot, CUstream stream);
     bool is_free(unsigned slot);
@@ -35,7 +41,6 @@ private:
 
     std::atomic_flag taken_;
     OwnMemory memory_;
-    pc_place place_{};
     std::array<Event, slots> events_;
     unsigned busy_ = 0; // a bit a slot
     unsigned last_ = 0;

@@ -26,7 +26,7 @@ bool use_kernels(std::span<const Transfer> transfers, const Lane &lane) {
         const Transfer half = Packing(transfers, true).device_half(transfers.front(), any_pinned);
         if (is_array(half.dst) || is_array(half.src) ||
             (engine_calls(half, lane.context.traits) == 1 &&
-             !kernel_beats_engine(half, lane.context.traits)))
+             !kernel_places_chunk(half, lane.context.traits)))
             return false;
     }
     return lane.context.module.load() == nullptr;
@@ -47,18 +47,22 @@ bool is_pinned(const Packing &packing) {
     return (packing.uploads() ? first.src : first.dst).place.kind == PC_KIND_PINNED;
 }
 
-uint64_t buffer_bytes(const Packing &packing) {
-    return std::min(Ring::slot_bytes, (packing.bytes() / 16 + packing.transfers().size()) * 16);
-}
-
 } // namespace
 
 Staging::Staging(std::span<const Transfer> transfers, Ring *ring, const Lane &lane)
     : lane_(lane), ring_(ring),
-      packing_(transfers, ring != nullptr && use_kernels(transfers, lane)),
-      calls_(count_calls(packing_, Ring::slot_bytes, lane.context.traits)) {
-    if (ring == nullptr)
-        buffer_.reset(new unsigned char[buffer_bytes(packing_)]);
+      packing_(transfers, (ring != nullptr || lane.capturing) && use_kernels(transfers, lane)),
+      buffer_bytes_(ring != nullptr ? Ring::bytes
+                                    : std::min(Ring::slot_bytes,
+                                               (packing_.bytes() / 16 + transfers.size()) * 16)) {
+    if (lane.capturing)
+        graph_buffer_ = lane.context.graph_buffers.take(buffer_bytes_);
+    else if (ring == nullptr)
+        pageable_buffer_ = std::make_unique_for_overwrite<unsigned char[]>(buffer_bytes_);
+}
+
+uint64_t Staging::driver_calls() const noexcept {
+    return count_calls(packing_, Ring::slot_bytes, lane_.context.traits);
 }
 
 void Staging::run() const try {
@@ -79,9 +83,11 @@ void Staging::run() const try {
 }
 
 void Staging::run_in_turn() const {
-    const auto buffer = reinterpret_cast<uint64_t>(buffer_.get());
+    // Waiting here, and not inside a pageable copy, leaves the driver's own buffers to others.
+    cu().cuStreamSynchronize(lane_.stream);
+    const auto buffer = reinterpret_cast<uint64_t>(pageable_buffer_.get());
     for (Chunk chunk; !packing_.is_end(chunk.end);) {
-        chunk = packing_.chunk_at(chunk.end, buffer_bytes(packing_), buffer);
+        chunk = packing_.chunk_at(chunk.end, buffer_bytes_, buffer);
         if (packing_.uploads())
             packing_.copy_on_host(chunk, lane_.options.max_host_threads);
         packing_.queue_on_device(chunk, Place{}, lane_);
@@ -92,33 +98,33 @@ void Staging::run_in_turn() const {
     }
 }
 
-// The stream runs the host halves too, so the call only queues. One buffer serves every chunk.
+// The stream runs the host halves too, so the call only queues. One buffer serves every chunk,
+// since each turn between the device and a host function costs 100 us or more.
 void Staging::run_in_stream_order() const {
     struct Kept {
         OwnedTransfers transfers;
         Packing packing;
-        std::shared_ptr<unsigned char[]> buffer;
+        std::shared_ptr<Block> buffer;
 
-        Kept(const Packing &source, std::shared_ptr<unsigned char[]> memory)
+        Kept(const Packing &source, std::shared_ptr<Block> memory)
             : transfers(source.transfers()), packing(transfers.view(), source.kernels()),
               buffer(std::move(memory)) {}
     };
-    const auto kept = std::make_shared<const Kept>(packing_, buffer_);
-    const uint64_t buffer =
-        ring_ != nullptr ? ring_->slot_address(0) : reinterpret_cast<uint64_t>(buffer_.get());
+    const auto kept = std::make_shared<const Kept>(packing_, graph_buffer_);
+    const Place &buffer = ring_ != nullptr ? ring_->place() : graph_buffer_->place();
     for (Chunk chunk; !packing_.is_end(chunk.end);) {
-        chunk = packing_.chunk_at(chunk.end, buffer_bytes(packing_), buffer);
+        chunk = packing_.chunk_at(chunk.end, buffer_bytes_, buffer.begin);
         const auto host_half = [kept, chunk, threads = lane_.options.max_host_threads] {
             kept->packing.copy_on_host(chunk, threads);
         };
         if (packing_.uploads())
             queue_host_task(lane_, host_half);
-        packing_.queue_on_device(chunk, ring_ != nullptr ? ring_->place() : Place{}, lane_);
+        packing_.queue_on_device(chunk, buffer, lane_);
         if (!packing_.uploads())
             queue_host_task(lane_, host_half);
     }
     if (ring_ != nullptr)
-        ring_->mark(0, lane_.stream);
+        ring_->mark_all(lane_.stream);
 }
 
 uint64_t staged_calls(std::span<const Transfer> transfers, const Lane &lane) {

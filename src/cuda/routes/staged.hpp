@@ -8,10 +8,11 @@ namespace pitchcopy::cuda {
 // Transfers that all go one way. Constructing it writes nothing, and gets all that it will need.
 class Staging {
 public:
-    // `ring` may be null, and must be in a capture: a private buffer then stands in.
+    // In a capture `ring` is null, and the graph gets a pinned buffer of its own. Otherwise, with
+    // no ring, the driver copies from a pageable one.
     Staging(std::span<const Transfer> transfers, Ring *ring, const Lane &lane);
 
-    uint64_t driver_calls() const noexcept { return calls_; }
+    uint64_t driver_calls() const noexcept;
     void run() const;
 
 private:
@@ -21,8 +22,9 @@ private:
     const Lane &lane_;
     Ring *ring_;
     Packing packing_;
-    uint64_t calls_;
-    std::shared_ptr<unsigned char[]> buffer_;
+    uint64_t buffer_bytes_;
+    std::shared_ptr<Block> graph_buffer_;
+    std::unique_ptr<unsigned char[]> pageable_buffer_;
 };
 
 // About how many calls staging would make, with a ring.

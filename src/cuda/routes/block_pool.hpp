@@ -1,9 +1,9 @@
-// Device memory for batches' tables. It is recycled and not freed, since a free would wait for
-// every running kernel.
+// Memory that queued work and graphs hold: batches' tables on the device, and pinned buffers for
+// captured copies. It is recycled and not freed, since a free would wait for every running kernel.
 #pragma once
 
 #include "cuda/handles.hpp"
-#include "cuda/pointer.hpp"
+#include "cuda/own_memory.hpp"
 
 #include <atomic>
 #include <mutex>
@@ -14,10 +14,11 @@ namespace pitchcopy::cuda {
 
 struct Lane;
 
-// An immutable table on the device, and the queued work that still reads it.
-class TableBlock {
+// An allocation, and the queued work that still reads it.
+class Block {
 public:
-    uint64_t address() const noexcept { return memory_.address; }
+    uint64_t address() const noexcept { return memory_.place.begin; }
+    const pc_place &place() const noexcept { return memory_.place; }
 
     void finish_upload();
 
@@ -32,7 +33,7 @@ public:
     }
 
 private:
-    friend class TablePool;
+    friend class BlockPool;
 
     struct Use {
         unsigned long long stream_id;
@@ -44,30 +45,32 @@ private:
     bool is_idle(unsigned long long &busy_stream);
 
     OwnMemory memory_;
-    uint64_t capacity_ = 0;
     Event uploaded_;
     std::atomic<bool> known_uploaded_{false};
     std::mutex lock_;
     std::vector<Use> uses_;
-    TableBlock *next_ = nullptr;
+    Block *next_ = nullptr;
 };
 
-class TablePool {
+class BlockPool {
 public:
+    explicit BlockPool(pc_kind kind) noexcept : kind_(kind) {}
+
     // Dropping the last reference calls no driver and takes no lock. The context is entered.
-    std::shared_ptr<TableBlock> upload(std::span<const unsigned char> table);
+    std::shared_ptr<Block> take(uint64_t bytes);
+    std::shared_ptr<Block> upload(std::span<const unsigned char> table);
     // Frees the blocks that nobody holds. Enters `context` only if it is alive.
     void trim(CUcontext context);
 
 private:
-    void retire(TableBlock *block) noexcept;
+    void retire(Block *block) noexcept;
     void collect() noexcept;
-    TableBlock *reuse(uint64_t capacity);
-    static TableBlock *allocate(uint64_t capacity);
+    Block *reuse(uint64_t capacity);
 
-    std::atomic<TableBlock *> retired_{nullptr}; // newest first
+    pc_kind kind_;
+    std::atomic<Block *> retired_{nullptr}; // newest first
     std::mutex lock_;
-    TableBlock *spare_ = nullptr; // oldest first
+    Block *spare_ = nullptr; // oldest first
     Stream stream_;
 };
 

@@ -1,0 +1,111 @@
+#include "cuda/link_cost.hpp"
+
+#include "cuda/thresholds.hpp"
+#include "host/copy.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace pitchcopy::cuda {
+namespace {
+
+double real(uint64_t value) {
+    return static_cast<double>(value);
+}
+
+double ns(uint64_t picoseconds) {
+    return real(picoseconds) / 1000;
+}
+
+// The host side, as the link sees it.
+struct Layout {
+    double bytes, rows, slices;
+    double runs;    // of adjacent bytes
+    double traffic; // in whole cache lines
+    uint64_t run_bytes;
+    uint64_t step; // from one run to the next; 0 if there is only one
+};
+
+Layout layout_of(const Transfer &transfer, const Side &side) {
+    uint64_t run = transfer.row_bytes, step = 0;
+    for (uint32_t pass = 0; pass < transfer.rank && step == 0; ++pass) {
+        uint32_t next = transfer.rank;
+        for (uint32_t axis = 0; axis < transfer.rank; ++axis) {
+            const uint64_t stride = magnitude(side.stride[axis]);
+            if (stride >= run && (next == transfer.rank || stride < magnitude(side.stride[next])))
+                next = axis;
+        }
+        if (next == transfer.rank)
+            break;
+        if (magnitude(side.stride[next]) == run)
+            run *= transfer.extent[next];
+        else
+            step = magnitude(side.stride[next]);
+    }
+    const uint64_t rows = rows_per_copy(transfer) * transfer.count;
+    const double bytes = real(rows * transfer.row_bytes);
+    return {bytes,
+            real(rows),
+            transfer.rank > 1 ? real(rows) / real(transfer.extent[0]) : 0,
+            bytes / real(run),
+            real(host::traffic(transfer, side)),
+            run,
+            step};
+}
+
+// Reads fetch whole lines, so rows that share one cost a kernel nothing more, and the engine most.
+LinkCosts upload_costs(const Layout &host, const Thresholds &limits) {
+    const double link = std::max(host.bytes, host.traffic) / real(limits.link_bytes_per_ns);
+    const bool shared_lines = host.step < 64;
+    const bool paged = host.step >= 4096;
+    const double row = ns(shared_lines ? limits.engine_near_read_ps
+                          : paged      ? limits.engine_paged_row_ps
+                                       : limits.request_ps);
+    const double misses = host.step >= (1 << 20) ? host.runs * ns(limits.engine_far_read_ps) : 0;
+    return {std::max(link, host.rows * row) + misses,
+            std::max(link, shared_lines ? 0 : host.runs * ns(limits.request_ps)), 0};
+}
+
+// Every run is a write of its own, and a kernel's narrow ones are slower than the engine's.
+LinkCosts download_costs(const Layout &host, const Thresholds &limits) {
+    const double link = host.bytes / real(limits.link_bytes_per_ns);
+    const auto write = [&](double bytes) {
+        return ns(limits.engine_write_ps) + bytes * ns(limits.write_byte_ps);
+    };
+    const double engine_row = std::max(write(host.bytes / host.rows),
+                                       host.step >= 4096 ? ns(limits.engine_paged_row_ps) : 0);
+    const double kernel_run =
+        host.run_bytes == 1 && host.step < 32
+            ? ns(limits.kernel_byte_write_ps)
+            : write(real(host.run_bytes)) * real(limits.kernel_write_percent) / 100;
+    return {std::max(link, host.rows * engine_row),
+            std::max(link, host.step != 0 ? host.runs * kernel_run : 0), 0};
+}
+
+} // namespace
+
+LinkCosts link_costs(const Transfer &transfer, uint64_t engine_calls,
+                     uint32_t max_host_threads) noexcept {
+    const Thresholds &limits = thresholds();
+    const bool uploads = is_host(transfer.src);
+    const Layout host = layout_of(transfer, uploads ? transfer.src : transfer.dst);
+    LinkCosts costs = uploads ? upload_costs(host, limits) : download_costs(host, limits);
+    costs.engine_ns += real(engine_calls - 1) * real(limits.engine_call_ns) +
+                       host.slices * real(limits.engine_slice_ns);
+    costs.kernel_ns =
+        costs.kernel_ns * real(limits.kernel_link_percent) / 100 + real(limits.kernel_start_ns);
+
+    // Counting threads may read the CPU quota, so it waits until staging stands a chance.
+    costs.staged_ns = std::numeric_limits<double>::infinity();
+    if (std::min(costs.engine_ns, costs.kernel_ns) > real(limits.host_function_ns)) {
+        const unsigned threads = host::threads_for(
+            total_bytes(transfer), static_cast<uint64_t>(host.traffic), max_host_threads);
+        const double one_thread = host.traffic / real(limits.thread_bytes_per_ns) +
+                                  (host.step >= 4096 ? host.runs * real(limits.thread_page_ns) : 0);
+        costs.staged_ns = real(limits.host_function_ns) +
+                          host.bytes / real(limits.link_bytes_per_ns) + one_thread / threads;
+    }
+    return costs;
+}
+
+} // namespace pitchcopy::cuda
