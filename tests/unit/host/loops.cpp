@@ -25,8 +25,8 @@ void for_each_way(Body body) {
 
 void try_shape(const Transfer &shape, size_t copies = 1) {
     Trial trial(shape, copies);
-    char shape_text[512];
-    std::snprintf(shape_text, sizeof shape_text, "%s", current_note());
+    char shape_text[sizeof thread_note];
+    std::snprintf(shape_text, sizeof shape_text, "%s", thread_note);
     for_each_way([&](Stores stores, const LoopSet &loops) {
         note("%s, %s, %s", shape_text, loops.name,
              stores == Stores::cached ? "cached" : "streaming");
