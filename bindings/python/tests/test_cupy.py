@@ -1,0 +1,96 @@
+"""Against CuPy, on a GPU."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pitchcopy
+import pytest
+
+VALUES = np.arange(1, 5 * 33 * 40 + 1).reshape(5, 33, 40)
+VIEWS = [
+    lambda a: a,
+    lambda a: a[1:, 3:29, 5:],
+    lambda a: a.transpose(2, 0, 1),
+    lambda a: a[::-1, ::3, ::-2],
+    lambda a: a[1, 2, 3, ...],
+    lambda a: a[:0],
+]
+SPIN = """extern "C" __global__ void spin() {
+    for (long long start = clock64(); clock64() - start < 100000000;) {}
+}"""
+
+
+@pytest.fixture
+def cupy(real_gpu):
+    module = pytest.importorskip("cupy")
+    yield module
+    pitchcopy.trim()
+    module.cuda.Device().synchronize()
+
+
+@pytest.fixture
+def delay(cupy):
+    """Holds up the current stream for tens of milliseconds."""
+    kernel = cupy.RawKernel(SPIN, "spin")
+    kernel.compile()
+    return lambda: kernel((1,), (1,), ())
+
+
+@pytest.mark.parametrize("dtype", ["?", "u1", "f2", "f4", "i8", "c16"])
+def test_views_agree_with_numpy(cupy, dtype):
+    values = VALUES.astype(dtype)
+    for view in VIEWS:
+        expected, back = np.zeros_like(values), np.zeros_like(values)
+        view(expected)[...] = view(values)
+        packed, dst = cupy.zeros(view(values).shape, dtype), cupy.zeros(values.shape, dtype)
+        pitchcopy.copy(packed, view(values))
+        pitchcopy.copy(view(dst), packed)
+        pitchcopy.copy(view(back), view(dst))
+        assert np.array_equal(dst.get(), expected) and np.array_equal(back, expected)
+
+
+def test_managed_memory(cupy):
+    dst = cupy.ndarray(VALUES.shape, VALUES.dtype, cupy.cuda.malloc_managed(VALUES.nbytes))
+    pitchcopy.copy(dst, cupy.asarray(VALUES)[::-1])
+    assert np.array_equal(dst.get(), VALUES[::-1])
+
+
+@pytest.mark.parametrize("planned", [False, True])
+def test_ordered_on_the_current_stream(cupy, delay, planned):
+    values, src, dst = cupy.asarray(VALUES), cupy.asarray(0 * VALUES), cupy.asarray(0 * VALUES)
+    plan = pitchcopy.Plan()
+    plan.add(dst, src[:, :, ::-1])
+    run = plan.run if planned else lambda: pitchcopy.copy(dst, src[:, :, ::-1])
+    run()
+    cupy.cuda.Device().synchronize()
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        delay()
+        src.data.copy_from_device_async(values.data, values.nbytes, stream)
+        run()
+        assert not stream.done, "the copy waited"
+        assert np.array_equal(dst.get(), VALUES[:, :, ::-1])
+
+
+def test_a_named_stream_follows_a_dlpack_producer(cupy, delay):
+    values, src, dst = cupy.asarray(VALUES), cupy.asarray(0 * VALUES), cupy.asarray(0 * VALUES)
+    hidden = SimpleNamespace(__dlpack__=src.__dlpack__, __dlpack_device__=src.__dlpack_device__)
+    consumer = cupy.cuda.Stream(non_blocking=True)
+    cupy.cuda.Device().synchronize()
+    with cupy.cuda.Stream(non_blocking=True) as producer:
+        delay()
+        src.data.copy_from_device_async(values.data, values.nbytes, producer)
+        pitchcopy.copy(dst, hidden, stream=consumer)
+    consumer.synchronize()
+    assert np.array_equal(dst.get(), VALUES)
+
+
+def test_to_pytorch_on_another_stream(cupy, delay):
+    torch = pytest.importorskip("torch")
+    values, src = cupy.asarray(VALUES), cupy.asarray(0 * VALUES)
+    dst = torch.zeros(VALUES.shape, dtype=torch.int64, device="cuda")
+    cupy.cuda.Device().synchronize()
+    with cupy.cuda.Stream(non_blocking=True) as stream, torch.cuda.stream(torch.cuda.Stream()):
+        delay()
+        src.data.copy_from_device_async(values.data, values.nbytes, stream)
+        pitchcopy.copy(dst, src[::-1])
+        assert np.array_equal(dst.cpu().numpy(), VALUES[::-1])

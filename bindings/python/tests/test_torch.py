@@ -1,0 +1,168 @@
+"""Against PyTorch. The tests that take `cuda` need a GPU."""
+
+from types import SimpleNamespace
+
+import pitchcopy
+import pytest
+
+torch = pytest.importorskip("torch")
+
+DTYPES = "bool uint8 int16 int64 float16 bfloat16 float32 float8_e4m3fn complex128".split()
+VIEWS = [
+    lambda t: t,
+    lambda t: t[1:, 3:29, 5:],
+    lambda t: t.permute(2, 0, 1),
+    lambda t: t[::2, ::3, ::5],
+    lambda t: t[..., 7],
+    lambda t: t[1, 2, 3],
+    lambda t: t[:0],
+]
+
+
+@pytest.fixture
+def cuda(real_gpu):
+    if not torch.cuda.is_available():
+        pytest.skip("this PyTorch has no CUDA")
+    yield
+    pitchcopy.trim()
+    torch.cuda.synchronize()
+
+
+def place(tensor, memory):
+    return tensor.pin_memory() if memory == "pinned" else tensor.to(memory, copy=True)
+
+
+def delay():
+    """Holds up the current stream for tens of milliseconds."""
+    torch.cuda._sleep(100_000_000)
+
+
+def same_bytes(one, other):
+    return torch.equal(one.cpu().view(torch.uint8), other.cpu().view(torch.uint8))
+
+
+@pytest.mark.parametrize("dst_memory", ["cpu", "pinned", "cuda"])
+@pytest.mark.parametrize("src_memory", ["cpu", "pinned", "cuda"])
+def test_views_agree_with_copy_(request, dst_memory, src_memory):
+    if (dst_memory, src_memory) != ("cpu", "cpu"):
+        request.getfixturevalue("cuda")
+    generator = torch.Generator().manual_seed(1)
+    for name in DTYPES:
+        values = torch.randint(0, 99, (5, 33, 40), generator=generator).to(getattr(torch, name))
+        zeros = torch.zeros_like(values)
+        for view in VIEWS:
+            packed = place(torch.zeros(view(values).shape, dtype=values.dtype), src_memory)
+            pitchcopy.copy(packed, view(place(values, dst_memory)))
+            dst, expected = place(zeros, dst_memory), zeros.clone()
+            pitchcopy.copy(view(dst), packed)
+            view(expected).copy_(view(values))
+            assert same_bytes(dst, expected), (name, VIEWS.index(view))
+
+
+@pytest.mark.parametrize("name", DTYPES)
+def test_dlpack_names_elements_as_pytorch_does(name):
+    src = torch.arange(6).to(getattr(torch, name))
+    dst = torch.zeros_like(src)
+    hidden = SimpleNamespace(__dlpack__=src.__dlpack__, __dlpack_device__=src.__dlpack_device__)
+    pitchcopy.copy(dst, hidden)
+    assert same_bytes(dst, src)
+
+
+def test_numpy_and_expanded_sources():
+    dst = torch.zeros(3, 4)
+    pitchcopy.copy(dst.numpy()[:, ::-1], torch.arange(4.0).expand(3, 4))
+    assert dst.tolist() == [[3, 2, 1, 0]] * 3
+
+
+@pytest.mark.parametrize(
+    "make, error",
+    [
+        (lambda: torch.ones(4, requires_grad=True), ValueError),
+        (lambda: torch.ones(4, dtype=torch.complex64).conj(), ValueError),
+        (lambda: torch.ones(4, dtype=torch.complex64).conj().imag, ValueError),
+        (lambda: torch.ones(4, device="meta"), TypeError),
+        (lambda: torch.ones(4, dtype=torch.int32), TypeError),
+        (lambda: torch.ones(4).to_sparse(), RuntimeError),
+        (lambda: torch.ones(5), ValueError),
+    ],
+)
+def test_tensors_that_are_refused(make, error):
+    dst, src = torch.zeros(4), make()
+    with pytest.raises(error):
+        pitchcopy.copy(dst, src)
+    assert not dst.any()
+
+
+def test_a_storage_that_shrank_is_refused():
+    dst, plan = torch.zeros(64), pitchcopy.Plan()
+    plan.add(dst, torch.ones(64))
+    dst.untyped_storage().resize_(16)
+    with pytest.raises(pitchcopy.Error) as refusal:
+        pitchcopy.copy(dst, torch.ones(64))
+    assert refusal.value.status is pitchcopy.Status.OUT_OF_BOUNDS
+    with pytest.raises(ValueError, match="resized"):
+        plan.run()
+
+
+@pytest.mark.parametrize("planned", [False, True])
+def test_ordered_on_the_current_stream(cuda, planned):
+    src, dst = torch.zeros(2, 64, 64, device="cuda")
+    host = torch.zeros(64, 64).pin_memory()
+    plan = pitchcopy.Plan()
+    plan.add(dst, src.T)
+    run = plan.run if planned else lambda: pitchcopy.copy(dst, src.T)
+    run()
+    src.fill_(0)
+    torch.cuda.synchronize()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        delay()
+        src.fill_(7)
+        run()
+        assert not torch.cuda.current_stream().query(), "the copy waited"
+        src.fill_(9)
+        pitchcopy.copy(host, dst)
+        assert (host == 7).all()
+
+
+def test_a_named_stream(cuda):
+    src, dst = torch.ones(64, 64, device="cuda"), torch.zeros(64, 64).pin_memory()
+    stream = torch.cuda.Stream()
+    pitchcopy.copy(torch.empty_like(src), src.T)
+    torch.cuda.synchronize()
+    with torch.cuda.stream(stream):
+        delay()
+    pitchcopy.copy(dst, src, stream=stream)
+    assert not dst.any()
+    stream.synchronize()
+    assert dst.all()
+
+
+def test_dropped_pinned_sources_are_not_reused_while_queued(cuda):
+    dst = torch.zeros(8, 4096, device="cuda")
+    warm = [torch.empty(4096).pin_memory() for _ in range(8)]
+    pitchcopy.copy(dst[0], warm[0], blocking=True)
+    del warm
+    delay()
+    for row in range(8):
+        pitchcopy.copy(dst[row], torch.full((4096,), float(row)).pin_memory())
+    assert torch.equal(dst.cpu(), torch.arange(8.0)[:, None].expand(8, 4096))
+
+
+def test_inside_a_cuda_graph(cuda):
+    src, dst = torch.zeros(2, 16, 48, 48).pin_memory()
+    uploaded, gathered = torch.zeros(2, 16, 48, 48, device="cuda")
+    plan = pitchcopy.Plan()
+    plan.add_indexed(gathered, uploaded, range(16), range(15, -1, -1))
+    pitchcopy.copy(uploaded, src)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        pitchcopy.copy(uploaded, src.transpose(1, 2))
+        plan.run()
+        pitchcopy.copy(dst, gathered + 1)
+    assert not dst.any()
+    plan.clear()
+    for _ in range(2):
+        src.random_(1000)
+        graph.replay()
+        torch.cuda.synchronize()
+        assert torch.equal(dst, src.transpose(1, 2).flip(0) + 1)
