@@ -46,7 +46,8 @@ need_hip() {
 
 # One build, in PC_SANITIZED, serves Clang's warnings, ASan, UBSan, the fuzzers and clang-tidy.
 configure_sanitized() {
-    local flags='-fno-sanitize-recover=all -gline-tables-only'
+    # vptr and function need the C++ part of the runtime, which test programs in C do not link.
+    local flags='-fno-sanitize=vptr,function -fno-sanitize-recover=all -gline-tables-only'
     need_toolchain
     need_clang
     need_libraries
@@ -55,6 +56,15 @@ configure_sanitized() {
     CC=clang CXX=clang++ configure "$PC_SANITIZED" -Dwerror=true -Db_sanitize=address,undefined \
         -Dfuzz=true -Db_lundef=false -Doptimization=1 -Ddebug=false -Dgpu_archs=90 \
         "-Dc_args=$flags" "-Dcpp_args=$flags"
+}
+
+# Restarts the calling script with address randomisation off, where that is allowed: the sanitizers
+# of GCC 12 and Clang 14 crash at random on kernels that randomise by 32 bits.
+without_random_addresses() {
+    local no_randomize=0x40000
+    if (((0x$(</proc/self/personality) & no_randomize) == 0)) && setarch -R true 2>/dev/null; then
+        exec setarch -R bash "$0"
+    fi
 }
 
 # Once for a script and all that it starts.

@@ -12,7 +12,8 @@ print_result() { printf '%-4s  %-28s %4d s\n' "$@"; }
 # step PROGRAM: one result. Its output is shown only if it fails or skips.
 step() {
     local name=${1#"$PC_ROOT"/} start=$SECONDS status=0 log
-    log=$PC_BUILD/logs/${name//\//-}.log
+    log=${name#*/}
+    log=$PC_BUILD/logs/${log//\//-}.log
     mkdir -p "$PC_BUILD/logs"
     PC_NOTICE_FD=9 "$1" 9>&2 >"$log" 2>&1 </dev/null || status=$?
     case $status in
