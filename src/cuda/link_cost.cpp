@@ -53,14 +53,17 @@ Layout layout_of(const Transfer &transfer, const Side &side) {
             step};
 }
 
+double pages_a_run(const Layout &host) {
+    return std::min(real(host.step) / 4096, 1.0);
+}
+
 // Reads fetch whole lines, so rows that share one cost a kernel nothing more, and the engine most.
 LinkCosts upload_costs(const Layout &host, const Thresholds &limits) {
     const double link = std::max(host.bytes, host.traffic) / real(limits.link_bytes_per_ns);
     const bool shared_lines = host.step < 64;
-    const bool paged = host.step >= 4096;
-    const double row = ns(shared_lines ? limits.engine_near_read_ps
-                          : paged      ? limits.engine_paged_row_ps
-                                       : limits.request_ps);
+    const double row = shared_lines
+                           ? ns(limits.engine_near_read_ps)
+                           : ns(limits.request_ps) + pages_a_run(host) * ns(limits.engine_page_ps);
     const double misses = host.step >= (1 << 20) ? host.runs * ns(limits.engine_far_read_ps) : 0;
     return {std::max(link, host.rows * row) + misses,
             std::max(link, shared_lines ? 0 : host.runs * ns(limits.request_ps)), 0};
@@ -72,8 +75,8 @@ LinkCosts download_costs(const Layout &host, const Thresholds &limits) {
     const auto write = [&](double bytes) {
         return ns(limits.engine_write_ps) + bytes * ns(limits.write_byte_ps);
     };
-    const double engine_row = std::max(write(host.bytes / host.rows),
-                                       host.step >= 4096 ? ns(limits.engine_paged_row_ps) : 0);
+    const double engine_row =
+        write(host.bytes / host.rows) + pages_a_run(host) * ns(limits.engine_page_ps);
     const double kernel_run =
         host.run_bytes == 1 && host.step < 32
             ? ns(limits.kernel_byte_write_ps)
@@ -100,8 +103,10 @@ LinkCosts link_costs(const Transfer &transfer, uint64_t engine_calls,
     if (std::min(costs.engine_ns, costs.kernel_ns) > real(limits.host_function_ns)) {
         const unsigned threads = host::threads_for(
             total_bytes(transfer), static_cast<uint64_t>(host.traffic), max_host_threads);
-        const double one_thread = host.traffic / real(limits.thread_bytes_per_ns) +
-                                  (host.step >= 4096 ? host.runs * real(limits.thread_page_ns) : 0);
+        const double one_thread =
+            host.traffic / real(limits.thread_bytes_per_ns) +
+            host.runs * pages_a_run(host) *
+                real(uploads ? limits.thread_page_read_ns : limits.thread_page_write_ns);
         costs.staged_ns = real(limits.host_function_ns) +
                           host.bytes / real(limits.link_bytes_per_ns) + one_thread / threads;
     }

@@ -100,7 +100,10 @@ const Program &Programs::for_venue(std::span<const Transfer> transfers, const Ve
 }
 
 const Program &program_for(const pc_job &job, const Venue &venue, Programs &passing) {
-    Programs &programs = job.compiled != nullptr ? *static_cast<Programs *>(job.compiled) : passing;
+    // A lone copy's route depends on more of the options than a key holds, and costs little.
+    const bool alone = job.count == 1 && runs_alone(*job.transfers) && !venue.for_graph_node();
+    Programs &programs =
+        job.compiled != nullptr && !alone ? *static_cast<Programs *>(job.compiled) : passing;
     return programs.for_venue(transfers_of(job), venue);
 }
 

@@ -40,7 +40,7 @@ enum class Method { words, shifted, tile };
     /* A read of its own; and the engine's, of a shared line, a new page, and a new huge page. */  \
     X(request_ps, 1500)                                                                            \
     X(engine_near_read_ps, 2700)                                                                   \
-    X(engine_paged_row_ps, 3900)                                                                   \
+    X(engine_page_ps, 2400)                                                                        \
     X(engine_far_read_ps, 40000)                                                                   \
     /* A write of its own, each byte of it, and how a kernel's compares. Lone bytes share one. */  \
     X(engine_write_ps, 1270)                                                                       \
@@ -48,9 +48,10 @@ enum class Method { words, shifted, tile };
     X(kernel_write_percent, 130)                                                                   \
     X(kernel_byte_write_ps, 550)                                                                   \
     /* Staging in stream order: waking the threads, and one's pace along lines and pages. */       \
-    X(host_function_ns, 400000)                                                                    \
+    X(host_function_ns, 150000)                                                                    \
     X(thread_bytes_per_ns, 7)                                                                      \
-    X(thread_page_ns, 25)                                                                          \
+    X(thread_page_read_ns, 8)                                                                      \
+    X(thread_page_write_ns, 35)                                                                    \
     /* The driver's own staging is as quick for a small pageable copy of few rows. */              \
     X(staged_up_from_bytes, 256 << 10)                                                             \
     X(staged_down_from_bytes, 32 << 10)                                                            \
@@ -60,13 +61,13 @@ enum class Method { words, shifted, tile };
     X(kernel_scatters_from_bytes, 256 << 10)                                                       \
     X(kernel_gathers_from_bytes, 256 << 10)                                                        \
     /* Lines that the device has touched cost a thread more than a host copy's do. */              \
-    X(staged_weight, 2)                                                                            \
+    X(staged_weight, 4)                                                                            \
     /* Chunks: enough to overlap the host with the link, yet long beside their driver calls. */    \
-    X(chunks_wanted, 8)                                                                            \
-    X(chunk_least, 256 << 10)                                                                      \
-    X(chunk_most, 2 << 20)                                                                         \
+    X(chunks_wanted, 4)                                                                            \
+    X(chunk_least, 512 << 10)                                                                      \
+    X(chunk_most, 4 << 20)                                                                         \
     /* The cache traffic that one thread claims at a time: some microseconds' worth. */            \
-    X(piece_traffic, 64 << 10)                                                                     \
+    X(piece_traffic, 48 << 10)                                                                     \
     /* A download this large would leave the cache before it was read. */                          \
     X(stream_unpack_from_bytes, 8 << 20)                                                           \
     /* An upload this large cycles through the ring, whose lines are then no longer cached. */     \

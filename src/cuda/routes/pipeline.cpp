@@ -12,7 +12,10 @@ namespace {
 // With nothing to do for this long the stream is held up, and the workers go back to the pool.
 constexpr std::chrono::microseconds patience{300};
 
-// Chunks are opened in order, and each is cut into as many pieces, which any thread may claim. No
+// Piece p of chunk c has the number c * most_pieces + p.
+constexpr uint64_t most_pieces = 256;
+
+// Chunks are opened in order, and each is cut into pieces, which any thread may claim. No
 // thread waits for another between chunks. The caller alone speaks to the driver.
 class Pipeline {
 public:
@@ -24,7 +27,7 @@ public:
                                          thresholds().staged_weight,
                                      lane.options.max_host_threads) -
                    1),
-          pieces_(workers_ == 0 ? 1 : pieces_a_chunk()) {}
+          piece_bytes_(workers_ == 0 ? Ring::slot_bytes : shared_piece_bytes()) {}
 
     ~Pipeline() { over_.store(true, std::memory_order_relaxed); }
     Pipeline(const Pipeline &) = delete;
@@ -66,14 +69,22 @@ public:
 private:
     struct alignas(64) Slot {
         Chunk chunk;
-        std::atomic<uint64_t> pieces_left{0};
+        std::atomic<uint64_t> pieces{0}, pieces_left{0};
     };
 
-    uint64_t pieces_a_chunk() const {
-        const uint64_t bytes = std::min(chunk_bytes_, packing_.bytes());
+    uint64_t shared_piece_bytes() const {
         const uint64_t sparseness =
             std::max<uint64_t>(packing_.host_traffic() / packing_.bytes(), 1);
-        return std::clamp<uint64_t>(bytes * sparseness / thresholds().piece_traffic, 1, 128);
+        return std::max<uint64_t>(thresholds().piece_traffic / sparseness, 64);
+    }
+
+    // Nothing overlaps the host's work on an upload's first chunk, or on a download's last, so
+    // chunks are short at that end.
+    uint64_t next_chunk_bytes() const {
+        const uint64_t cut = std::min(cut_bytes_, packing_.bytes());
+        const uint64_t from_end = packing_.uploads() ? cut : packing_.bytes() - cut;
+        return std::min(std::max(from_end / 2 / 4096 * 4096, thresholds().chunk_least),
+                        chunk_bytes_);
     }
 
     bool more() const { return !packing_.is_end(cursor_); }
@@ -84,14 +95,18 @@ private:
 
     uint64_t cut() {
         Slot &slot = slots_[slot_of(cut_)];
-        slot.chunk = packing_.chunk_at(cursor_, chunk_bytes_, ring_.slot_address(slot_of(cut_)));
-        slot.pieces_left.store(pieces_, std::memory_order_relaxed);
+        slot.chunk =
+            packing_.chunk_at(cursor_, next_chunk_bytes(), ring_.slot_address(slot_of(cut_)));
+        const uint64_t pieces = std::min((slot.chunk.bytes - 1) / piece_bytes_ + 1, most_pieces);
+        slot.pieces.store(pieces, std::memory_order_relaxed);
+        slot.pieces_left.store(pieces, std::memory_order_relaxed);
+        cut_bytes_ += slot.chunk.bytes;
         cursor_ = slot.chunk.end;
         return cut_++;
     }
 
     void open(uint64_t chunk) {
-        open_pieces_.store((chunk + 1) * pieces_, std::memory_order_release);
+        open_pieces_.store((chunk + 1) * most_pieces, std::memory_order_release);
         gather();
     }
 
@@ -101,16 +116,20 @@ private:
     }
 
     bool do_piece() noexcept {
-        uint64_t piece = next_piece_.load(std::memory_order_relaxed);
+        uint64_t number = next_piece_.load(std::memory_order_relaxed);
+        uint64_t piece = 0, pieces = 0, next = 0;
         do {
-            if (piece >= open_pieces_.load(std::memory_order_acquire))
+            if (number >= open_pieces_.load(std::memory_order_acquire))
                 return false;
-        } while (!next_piece_.compare_exchange_weak(piece, piece + 1, std::memory_order_relaxed));
-        Slot &slot = slots_[slot_of(piece / pieces_)];
-        const auto edge = [&](uint64_t number) {
-            return std::min((slot.chunk.bytes * number / pieces_ + 63) / 64 * 64, slot.chunk.bytes);
+            piece = number % most_pieces;
+            pieces = slots_[slot_of(number / most_pieces)].pieces.load(std::memory_order_relaxed);
+            next = piece + 1 < pieces ? number + 1 : number - piece + most_pieces;
+        } while (!next_piece_.compare_exchange_weak(number, next, std::memory_order_relaxed));
+        Slot &slot = slots_[slot_of(number / most_pieces)];
+        const auto edge = [&](uint64_t index) {
+            return std::min((slot.chunk.bytes * index / pieces + 63) / 64 * 64, slot.chunk.bytes);
         };
-        packing_.copy_on_host(slot.chunk, edge(piece % pieces_), edge(piece % pieces_ + 1));
+        packing_.copy_on_host(slot.chunk, edge(piece), edge(piece + 1));
         slot.pieces_left.fetch_sub(1, std::memory_order_release);
         return true;
     }
@@ -143,9 +162,9 @@ private:
     const unsigned first_slot_;
     const uint64_t chunk_bytes_;
     const unsigned workers_;
-    const uint64_t pieces_;
+    const uint64_t piece_bytes_;
     Cursor cursor_;
-    uint64_t cut_ = 0;
+    uint64_t cut_ = 0, cut_bytes_ = 0;
     host::Team team_{work, this}; // last, so that the workers have left before the rest goes
 };
 
