@@ -37,14 +37,14 @@ std::vector<CUDA_MEMCPY3D> driver_copies(const Job &job) {
 }
 
 Prepared graph_of_copies(const Job &job, bool chained) {
-    return {graph_launcher(job, [&](CUgraph graph) {
+    return graph_launcher(job, [&](CUgraph graph) {
         CUgraphNode node = nullptr;
         for (const CUDA_MEMCPY3D &copy : driver_copies(job)) {
             CUgraphNode previous = chained ? node : nullptr;
             driver().cuGraphAddMemcpyNode(&node, graph, previous ? &previous : nullptr,
                                           previous ? 1 : 0, &copy, job.gpu->context());
         }
-    })};
+    });
 }
 
 } // namespace
@@ -73,10 +73,8 @@ Prepared driver_batch([[maybe_unused]] const Job &job) {
                           {shape.width, shape.height, shape.depth},
                           CU_MEMCPY_SRC_ACCESS_ORDER_STREAM,
                           0});
-    // The driver takes the list as writable.
-    const auto list = std::make_shared<std::vector<CUDA_MEMCPY3D_BATCH_OP>>(std::move(copies));
-    return {[list, stream = job.gpu->stream()] {
-        driver().cuMemcpy3DBatchAsync(list->size(), list->data(), 0, stream);
+    return {[copies, stream = job.gpu->stream()]() mutable {
+        driver().cuMemcpy3DBatchAsync(copies.size(), copies.data(), 0, stream);
     }};
 #else
     throw Unavailable("cuMemcpy3DBatchAsync needs a build with CUDA 13");

@@ -6,8 +6,7 @@
 namespace pitchcopy::bench {
 
 // Instantiates the graph that `add_nodes` builds, and returns what launches it.
-inline std::function<void()> graph_launcher(const Job &job,
-                                            const std::function<void(CUgraph)> &add_nodes) {
+inline Prepared graph_launcher(const Job &job, const std::function<void(CUgraph)> &add_nodes) {
     CUgraph new_graph = nullptr;
     driver().cuGraphCreate(&new_graph, 0);
     const std::shared_ptr<CUgraph_st> graph(
@@ -18,7 +17,11 @@ inline std::function<void()> graph_launcher(const Job &job,
     driver().cuGraphInstantiateWithFlags(&new_exec, graph.get(), 0);
     const std::shared_ptr<CUgraphExec_st> exec(
         new_exec, [](CUgraphExec handle) { driver().cuGraphExecDestroy.attempt(handle); });
-    return [exec, stream = job.gpu->stream()] { driver().cuGraphLaunch(exec.get(), stream); };
+    Prepared launcher;
+    launcher.run = [exec, stream = job.gpu->stream()] {
+        driver().cuGraphLaunch(exec.get(), stream);
+    };
+    return launcher;
 }
 
 } // namespace pitchcopy::bench

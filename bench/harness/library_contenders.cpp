@@ -140,10 +140,10 @@ Prepared plan_refill(const Job &job) {
 }
 
 Prepared plan_graph(const Job &job) {
-    return {graph_launcher(job, [&](CUgraph graph) {
+    return graph_launcher(job, [&](CUgraph graph) {
         pc_graph_node node = nullptr;
         call(pc_graph_add, &node, graph, nullptr, size_t{0}, plan_of(job).get(), nullptr);
-    })};
+    });
 }
 
 } // namespace pitchcopy::bench
