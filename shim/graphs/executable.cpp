@@ -7,6 +7,8 @@
 namespace mock {
 namespace {
 
+constexpr uint64_t most_bytes_held = uint64_t{64} << 20;
+
 // A graph as it was at one moment. Queued launches share it, so a change makes a new one.
 struct Snapshot {
     struct Step {
@@ -29,6 +31,7 @@ struct Executable : Object {
     shared_ptr<const Snapshot> snapshot;
     shared_ptr<const Program> program; // made from the snapshot at the next launch, if null
     Point last_launch;
+    uint64_t bytes_held = 0; // read by launches since the last wait for them
 
     void replace(shared_ptr<const Snapshot> next) {
         snapshot = std::move(next);
@@ -89,6 +92,23 @@ void flatten(const Snapshot &snapshot, Program &program) {
         else
             program.steps.push_back(step.work);
     }
+}
+
+shared_ptr<const Program> program_to_launch(Executable &executable) {
+    if (!executable.program) {
+        const auto program = std::make_shared<Program>();
+        flatten(*executable.snapshot, *program);
+        program->keeps = executable.snapshot;
+        executable.program = program;
+    }
+    shared_ptr<Program> own;
+    for (size_t i = 0; i < executable.program->steps.size(); ++i)
+        if (auto early = executable.program->steps[i]->at_launch(executable.bytes_held)) {
+            if (!own)
+                own = std::make_shared<Program>(*executable.program);
+            own->steps[i] = std::move(early);
+        }
+    return own ? own : executable.program;
 }
 
 void check_update(const Snapshot &old, const Snapshot &next, CUgraphExecUpdateResultInfo &info) {
@@ -174,13 +194,12 @@ void api::cuGraphLaunch(CUgraphExec handle, CUstream stream_handle) {
     const auto stream = stream_for_work(stream_handle);
     const auto executable = find<Executable>(handle);
     forbid_capture(*stream);
-    if (!executable->program) {
-        const auto program = std::make_shared<Program>();
-        flatten(*executable->snapshot, *program);
-        program->keeps = executable->snapshot;
-        executable->program = program;
+    if (executable->bytes_held > most_bytes_held) {
+        executable->bytes_held = 0;
+        await(Point(executable->last_launch));
     }
-    executable->last_launch = enqueue(stream, executable->program, executable->last_launch);
+    const auto program = program_to_launch(*executable);
+    executable->last_launch = enqueue(stream, program, executable->last_launch);
 }
 
 void api::cuGraphExecUpdate_v2(CUgraphExec handle, CUgraph graph,

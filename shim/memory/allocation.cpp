@@ -60,7 +60,7 @@ void grant(Grants &grants, const CUmemAccessDesc *list, size_t count) {
 Access Allocation::access_from(const Context &user) const {
     if (grants)
         return (*grants)[user.device];
-    if (kind == Kind::device && context->id != user.id && !user.has_peer(context->id))
+    if (kind == Kind::device && device != user.device && !user.has_peer(context->id))
         return no_access;
     return writable ? read_write : read_only;
 }

@@ -118,7 +118,6 @@ void api::cuArrayCreate_v2(CUarray *handle, const CUDA_ARRAY_DESCRIPTOR *descrip
 }
 
 void api::cuArray3DGetDescriptor_v2(CUDA_ARRAY3D_DESCRIPTOR *descriptor, CUarray handle) {
-    context_or_current(nullptr);
     required(descriptor) = find<Array>(handle)->descriptor;
 }
 

@@ -1,7 +1,7 @@
 #include "memory/copy.hpp"
 
 #include "graphs/capture.hpp"
-#include "memory/pages.hpp"
+#include "memory/array.hpp"
 #include "streams/queue.hpp"
 
 #include <cstring>
@@ -23,6 +23,18 @@ void move_sparingly(unsigned char *target, const unsigned char *source, uint64_t
 
 uint64_t address_of(CUmemorytype type, const void *host, CUdeviceptr device) {
     return type == CU_MEMORYTYPE_HOST ? reinterpret_cast<uint64_t>(host) : device;
+}
+
+// Opposite layers of one row each, the driver steps by the pitch whatever the slice height.
+Operand facing(Operand side, const Operand &other) {
+    const auto array = other.type == CU_MEMORYTYPE_ARRAY ? try_find<Array>(other.array) : nullptr;
+    if (side.type != CU_MEMORYTYPE_ARRAY && array && array->descriptor.Height == 0 &&
+        array->descriptor.Depth != 0 && side.y <= UINT64_MAX - side.z) {
+        side.z += side.y;
+        side.y = 0;
+        side.height = 1;
+    }
+    return side;
 }
 
 // Strict mode has already refused the layouts whose rows do not ascend.
@@ -119,6 +131,15 @@ bool Copy::run() const {
     return true;
 }
 
+shared_ptr<const Work> Copy::at_launch(uint64_t &bytes_held) const {
+    if (src.place != Place::pageable || dst.on_host())
+        return nullptr;
+    const auto early = std::make_shared<Copy>(*this);
+    stage(*early);
+    bytes_held += early->staged.size();
+    return early;
+}
+
 const char *Copy::obstacle_to(const Work &replacement) const {
     const auto &next = static_cast<const Copy &>(replacement);
     if (src == next.src && dst == next.dst && extent == next.extent)
@@ -138,16 +159,26 @@ shared_ptr<Copy> checked_copy(const CUDA_MEMCPY3D &stated, const Context &user) 
     auto copy = std::make_shared<Copy>();
     copy->stated = stated;
     copy->extent = extent;
-    copy->src = checked_region({"source", stated.srcMemoryType,
-                                address_of(stated.srcMemoryType, stated.srcHost, stated.srcDevice),
-                                stated.srcArray, stated.srcXInBytes, stated.srcY, stated.srcZ,
-                                stated.srcPitch, stated.srcHeight},
-                               extent, Use::read, user);
-    copy->dst = checked_region({"destination", stated.dstMemoryType,
-                                address_of(stated.dstMemoryType, stated.dstHost, stated.dstDevice),
-                                stated.dstArray, stated.dstXInBytes, stated.dstY, stated.dstZ,
-                                stated.dstPitch, stated.dstHeight},
-                               extent, Use::write, user);
+    const Operand src{"source",
+                      stated.srcMemoryType,
+                      address_of(stated.srcMemoryType, stated.srcHost, stated.srcDevice),
+                      stated.srcArray,
+                      stated.srcXInBytes,
+                      stated.srcY,
+                      stated.srcZ,
+                      stated.srcPitch,
+                      stated.srcHeight};
+    const Operand dst{"destination",
+                      stated.dstMemoryType,
+                      address_of(stated.dstMemoryType, stated.dstHost, stated.dstDevice),
+                      stated.dstArray,
+                      stated.dstXInBytes,
+                      stated.dstY,
+                      stated.dstZ,
+                      stated.dstPitch,
+                      stated.dstHeight};
+    copy->src = checked_region(facing(src, dst), extent, Use::read, user);
+    copy->dst = checked_region(facing(dst, src), extent, Use::write, user);
     if (settings().strict)
         check_disjoint(*copy);
     return copy;

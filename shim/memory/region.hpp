@@ -40,7 +40,7 @@ struct Region {
 enum class Use { read, write };
 
 // Applies the driver's rules, and in strict mode the mock's own.
-Region checked_region(const Operand &operand, const Extent &extent, Use use, const Context &user);
+Region checked_region(const Operand &side, const Extent &extent, Use use, const Context &user);
 
 // Finds a region's bytes when its work runs, by which time they may have been freed.
 class Cursor {

@@ -11,6 +11,8 @@ struct Work {
     virtual CUgraphNodeType type() const { return CU_GRAPH_NODE_TYPE_EMPTY; }
     // With the lock held. False if it must be tried again later. A refusal poisons the context.
     virtual bool run() const { return true; }
+    // What one launch of a graph runs in its place, if the launch itself reads its input; or null.
+    virtual shared_ptr<const Work> at_launch(uint64_t & /*bytes_held*/) const { return nullptr; }
     // Why an executable graph cannot take `replacement`, of the same type, in its place; or null.
     virtual const char *obstacle_to(const Work & /*replacement*/) const { return nullptr; }
 };

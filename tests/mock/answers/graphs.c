@@ -102,3 +102,83 @@ void probe_user_objects(NO_STATE) {
     MUST(cuGraphExecDestroy, executable);
     ask_held("user objects of child graphs, then the exec destroyed", 2);
 }
+
+static void write_one(void *byte) {
+    *(unsigned char *)byte = 1;
+}
+
+static void ask_upload(const char *question, unsigned char *host, bool by_host_node) {
+    const CUdeviceptr ones = device_memory(VOLUME);
+    const CUdeviceptr dst = device_memory(VOLUME);
+    const CUDA_MEMCPY3D download = volume_copy(address_of(host), ones);
+    const CUDA_MEMCPY3D upload = volume_copy(dst, address_of(host));
+    CUstream stream = new_stream(CU_STREAM_DEFAULT);
+    CUgraph graph = NULL;
+    MUST(cuMemsetD8, ones, 1, VOLUME);
+    MUST(cuStreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
+    if (by_host_node)
+        MUST(cuLaunchHostFunc, stream, write_one, host);
+    else
+        MUST(cuMemcpy3DAsync, &download, stream);
+    MUST(cuMemcpy3DAsync, &upload, stream);
+    MUST(cuStreamEndCapture, stream, &graph);
+    CUgraphExec executable = instantiate(graph);
+    *host = 2;
+    MUST(cuGraphLaunch, executable, stream);
+    MUST(cuStreamSynchronize, stream);
+    const unsigned char seen = byte_at(dst);
+    answer(question, seen == 1   ? "new bytes"
+                     : seen == 2 ? "bytes from before the launch"
+                                 : "older bytes");
+}
+
+void probe_pageable_in_graphs(NO_STATE) {
+    static unsigned char pageable[2][VOLUME];
+    ask_upload("graph uploads pageable memory after a host node writes it", pageable[0], true);
+    ask_upload("graph uploads pageable memory after a copy node writes it", pageable[1], false);
+    ask_upload("graph uploads pinned memory after a host node writes it", pinned_memory(VOLUME),
+               true);
+}
+
+static void copy_layers(CUarray array, CUdeviceptr linear, bool upload, size_t slice_height,
+                        bool in_graph) {
+    CUDA_MEMCPY3D copy = {.srcMemoryType = upload ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_ARRAY,
+                          .dstMemoryType = upload ? CU_MEMORYTYPE_ARRAY : CU_MEMORYTYPE_DEVICE,
+                          .WidthInBytes = 4,
+                          .Height = 1,
+                          .Depth = 2};
+    *(upload ? &copy.dstArray : &copy.srcArray) = array;
+    *(upload ? &copy.srcDevice : &copy.dstDevice) = linear;
+    *(upload ? &copy.srcPitch : &copy.dstPitch) = PITCH;
+    *(upload ? &copy.srcHeight : &copy.dstHeight) = slice_height;
+    if (!in_graph) {
+        MUST(cuMemcpy3D, &copy);
+        return;
+    }
+    CUgraph graph = new_graph();
+    CUgraphNode node = NULL;
+    MUST(cuGraphAddMemcpyNode, &node, graph, NULL, 0, &copy, use_device(0));
+    MUST(cuGraphLaunch, instantiate(graph), NULL);
+}
+
+void probe_layers_of_one_row(NO_STATE) {
+    const char *cases[] = {"download", "upload", "download in a graph", "upload in a graph"};
+    const CUDA_ARRAY3D_DESCRIPTOR shape = {
+        4, 0, 2, CU_AD_FORMAT_UNSIGNED_INT8, 1, CUDA_ARRAY3D_LAYERED};
+    CUarray array = NULL;
+    MUST(cuArray3DCreate, &array, &shape);
+    const CUdeviceptr src = device_memory(VOLUME);
+    const CUdeviceptr dst = device_memory(VOLUME);
+    MUST(cuMemsetD8, src, 0, VOLUME);
+    MUST(cuMemsetD8, src + PITCH, 1, 4);
+    /* A slice height of 1 means the same either way, and one of 2 tells them apart. */
+    for (size_t i = 0; i < COUNT(cases); ++i) {
+        const bool upload = i % 2;
+        const bool in_graph = i / 2;
+        MUST(cuMemsetD8, dst, 0, VOLUME);
+        copy_layers(array, src, true, upload ? 2 : 1, upload && in_graph);
+        copy_layers(array, dst, false, upload ? 1 : 2, !upload && in_graph);
+        answer(about("1D layered array", cases[i]),
+               byte_at(dst + PITCH) ? "steps by pitch" : "steps by slice");
+    }
+}

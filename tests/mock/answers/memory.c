@@ -98,7 +98,9 @@ void probe_kinds_of_memory(NO_STATE) {
     answer_attributes("pool, 32768 bytes", pooled, pooled);
     CUDA_MEMCPY3D copy = volume_copy(device, pooled);
     answer_result("cuMemcpy3D: pool memory", TRY(cuMemcpy3D, &copy));
-    copy.srcZ = 1;
+    /* A real driver notices only what leaves the pool's block of 32 MiB. */
+    copy.srcMemoryType = CU_MEMORYTYPE_DEVICE;
+    copy.srcHeight = 64 * MIB / PITCH;
     answer_result("cuMemcpy3D: past a pool allocation", TRY(cuMemcpy3D, &copy));
 }
 
