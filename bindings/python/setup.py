@@ -32,7 +32,9 @@ setup(
             + pkg_config("--cflags"),
             libraries=["pitchcopy", "dl"],
             library_dirs=library_folders,
-            runtime_library_dirs=library_folders,
+            # A RUNPATH would hide conda's libstdc++, which its PyTorch needs, behind the system's.
+            extra_link_args=["-Wl,--disable-new-dtags"]
+            + [f"-Wl,-rpath,{folder}" for folder in library_folders],
             py_limited_api=True,
         )
     ],

@@ -1,6 +1,6 @@
 """Plans: many copies that run together."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from threading import RLock
 from typing import Any, NoReturn
 
@@ -36,7 +36,7 @@ class Plan:
         # A new list each time, since queued runs may hold the old one.
         self._keepers: list[object] = []
         # One array for each stream that a run must be ordered with.
-        self._leaders: dict[Hashable, object] = {}
+        self._leaders: dict[object, object] = {}
         # PyTorch can move or shrink a storage under its tensors: each, its address and its size.
         self._storages: dict[int, tuple[Any, int, int | None]] = {}
 
