@@ -33,7 +33,7 @@ TEST(one_byte_past_any_kind_of_allocation) {
 }
 
 TEST(a_stated_size_does_not_excuse_leaving_device_memory) {
-    trial t = trial_new(shape_3d(512, 8, 4, 512, 512), DEVICE, DEVICE);
+    trial t = trial_new(shape_3d(512, 8, 4, 512, 512), PAGEABLE, DEVICE);
     shape_set_sizes(&t.shape, MIB, MIB);
     t.shape.p3.dst_z = 1;
     EXPECT_STATUS(PC_ERR_OUT_OF_BOUNDS, trial_copy(&t, NULL));

@@ -1,6 +1,9 @@
 /* Contexts that the application makes, leaves out, resets and destroys, all on one device. */
 #include "support/support.h"
 
+/* Shared where a test can, since a real driver takes long to make one. */
+static CUcontext second;
+
 static CUcontext context_new(void) {
     CUcontext context = NULL, popped = NULL;
     CU(cuCtxCreate_v2, &context, 0, 0);
@@ -37,8 +40,7 @@ static void check_between(CUcontext src_context, CUcontext dst_context, CUcontex
 }
 
 TEST(memory_stream_and_thread_may_each_be_in_any_context) {
-    CUcontext made = context_new();
-    CUcontext contexts[] = {primary_context(0), made, NULL};
+    CUcontext contexts[] = {primary_context(0), second, NULL};
     CUstream streams[] = {stream_in(contexts[0]), stream_in(contexts[1]), NULL};
     for (size_t i = 0; i < 3 * 3 * 3; i++) {
         const size_t owners = i % 3;
@@ -46,7 +48,7 @@ TEST(memory_stream_and_thread_may_each_be_in_any_context) {
                       streams[i / 9]);
     }
     CU(cuStreamDestroy, streams[0]);
-    drop_context(made);
+    CU(cuStreamDestroy, streams[1]);
 }
 
 /* The stream 0 of `held` is behind a gate, with a refill of the source queued on it. */
@@ -73,17 +75,16 @@ static void check_default_stream(CUcontext owner, CUcontext current, CUcontext h
 }
 
 TEST(stream_0_orders_a_copy_in_the_current_context_and_in_the_owner) {
-    CUcontext made = context_new(), primary = primary_context(0);
+    CUcontext primary = primary_context(0);
     for (int async = 0; async < 2; async++) {
         for (int i = 0; i < 2; i++) {
-            CU(cuCtxSetCurrent, i ? made : primary);
+            CU(cuCtxSetCurrent, i ? second : primary);
             EXPECT_OK(pc_prepare(0, &last_error));
         }
-        check_default_stream(made, primary, made, async);
-        check_default_stream(made, primary, primary, async);
-        check_default_stream(made, NULL, made, async);
+        check_default_stream(second, primary, second, async);
+        check_default_stream(second, primary, primary, async);
+        check_default_stream(second, NULL, second, async);
     }
-    drop_context(made);
 }
 
 static void expect_made_in(CUcontext current, CUcontext expected) {
@@ -104,10 +105,8 @@ static void expect_made_in(CUcontext current, CUcontext expected) {
 }
 
 TEST(work_is_done_in_the_current_context_else_the_primary_one) {
-    CUcontext made = context_new();
-    expect_made_in(made, made);
+    expect_made_in(second, second);
     expect_made_in(NULL, primary_context(0));
-    drop_context(made);
 }
 
 /* Leaves the library with kernels, staging buffers and a plan's table in the current context. */
@@ -130,15 +129,14 @@ static void expect_life_after(pc_plan *stale) {
 }
 
 TEST(a_context_may_be_destroyed_between_calls) {
-    CUcontext made = context_new();
-    CU(cuCtxSetCurrent, made);
+    CU(cuCtxSetCurrent, second);
     pc_plan *stale = settle_in();
-    drop_context(made);
+    drop_context(second);
     /* The driver may give the next one the same handle. */
-    made = context_new();
-    CU(cuCtxSetCurrent, made);
+    second = context_new();
+    CU(cuCtxSetCurrent, second);
     expect_life_after(stale);
-    drop_context(made);
+    drop_context(second);
     pc_trim();
     check_every_route(NULL);
 }
@@ -166,6 +164,7 @@ TEST(after_a_reset_the_library_brings_the_primary_context_back_itself) {
 
 int main(void) {
     driver_start();
+    second = context_new();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(memory_stream_and_thread_may_each_be_in_any_context),
         cmocka_unit_test(stream_0_orders_a_copy_in_the_current_context_and_in_the_owner),

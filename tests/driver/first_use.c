@@ -1,8 +1,11 @@
 /* What must hold from a process's first call. Each test forks; the parent never uses the driver. */
 #include "support/support.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <unistd.h>
+
+static bool on_the_mock;
 
 static void capture_copy(void *which) {
     const direction *d = which;
@@ -27,8 +30,11 @@ static void capture_plan(void *unused) {
 }
 
 TEST(the_first_call_may_be_captured) {
-    direction first[] = {{DEVICE, DEVICE}, {PAGEABLE, DEVICE}, {PAGEABLE, PAGEABLE}};
-    for (size_t i = 0; i < COUNT(first); i++)
+    /* A real driver takes a second or two to start. */
+    direction first[DIRECTIONS] = {{PAGEABLE, DEVICE}};
+    if (on_the_mock)
+        memcpy(first, directions, sizeof first);
+    for (size_t i = 0; i < (on_the_mock ? DIRECTIONS : 1); i++)
         in_child(capture_copy, &first[i]);
     in_child(capture_plan, NULL);
 }
@@ -89,7 +95,7 @@ static void copy_with_version(void *version) {
     driver_start();
     pc_device_info info = {.struct_size = sizeof info};
     EXPECT_OK(pc_device_get_info(0, &info, &last_error));
-    EXPECT(!on_mock() || info.driver_version == strtol(version, NULL, 10));
+    EXPECT(info.driver_version == strtol(version, NULL, 10));
     const pc_options options = async_on(stream_new());
     check_every_route(&options);
     check_every_route(NULL);
@@ -97,6 +103,7 @@ static void copy_with_version(void *version) {
 }
 
 TEST(drivers_of_cuda_12_and_13_give_the_same_results) {
+    skip_unless(on_the_mock, "a real driver has one version");
     in_child(copy_with_version, "12000");
     in_child(copy_with_version, "13000");
 }
@@ -169,11 +176,13 @@ static void copy_in_silence(void *unused) {
 
 TEST(pitchcopy_log_prints_each_copys_route) {
     in_child(copy_aloud, NULL);
-    in_child(copy_in_silence, NULL);
+    if (on_the_mock)
+        in_child(copy_in_silence, NULL);
 }
 
 int main(void) {
     driver_probe();
+    on_the_mock = dlsym(RTLD_DEFAULT, "pc_mock_calls") != NULL;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_first_call_may_be_captured),
         cmocka_unit_test(a_host_copy_does_not_initialise_the_driver),

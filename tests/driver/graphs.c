@@ -108,6 +108,14 @@ static void expect_add_refused(pc_status status, void *dst, const void *src, sha
     pc_plan_destroy(plan);
 }
 
+/* Overlap is judged before the allocation is, and a real driver puts allocations side by side. */
+static pc_status status_one_slice_past(const trial *t, bool source) {
+    const buffer *side = source ? &t->src : &t->dst, *other = source ? &t->dst : &t->src;
+    const uintptr_t gap = (uintptr_t)other->data - (uintptr_t)(side->data + side->size);
+    const bool meets = side->kind != PAGEABLE && gap < side->size / t->shape.p3.depth;
+    return meets ? PC_ERR_OVERLAP : PC_ERR_OUT_OF_BOUNDS;
+}
+
 static void expect_side_refused(const trial *t, bool source) {
     uint8_t *dst = t->dst.data, *src = t->src.data;
     expect_add_refused(PC_ERR_INVALID_VALUE, source ? dst : NULL, source ? NULL : src, t->shape);
@@ -120,7 +128,7 @@ static void expect_side_refused(const trial *t, bool source) {
                     {source ? &p->src_pitch : &p->dst_pitch, INT32_MAX, PC_ERR_OUT_OF_BOUNDS},
                     {source ? &p->src_x : &p->dst_x, 1, PC_ERR_INVALID_VALUE},
                     {source ? &p->src_y : &p->dst_y, 1, PC_ERR_INVALID_VALUE},
-                    {source ? &p->src_z : &p->dst_z, 1, PC_ERR_OUT_OF_BOUNDS}};
+                    {source ? &p->src_z : &p->dst_z, 1, status_one_slice_past(t, source)}};
     for (size_t i = 0; i < COUNT(spoilers); i++) {
         s = t->shape;
         *spoilers[i].field = spoilers[i].value;

@@ -31,14 +31,12 @@ foreach name : [
   program = executable(name, name + '.c', threaded ? many_cpus_source : [],
                        dependencies: test_support_dep)
   driver_programs += {name: program}
-  on_mock = {
-    'suite': threaded ? ['driver', 'threads'] : 'driver',
-    'depends': mock_targets,
-    'timeout': 600,
-  }
-  test(name + ' without kernels', program, env: mock_env, kwargs: on_mock)
+  on_mock = {'depends': mock_targets, 'timeout': 600}
+  test(name + ' without kernels', program, env: mock_env, kwargs: on_mock,
+       suite: name == 'threads' ? ['driver', 'threads'] : 'driver')
   if is_variable('twins_lib')
-    test(name, program, env: twins_env, kwargs: on_mock)
+    test(name, program, env: twins_env, kwargs: on_mock,
+         suite: threaded ? ['driver', 'threads'] : 'driver')
   endif
 endforeach
 

@@ -1,6 +1,8 @@
 /* Many threads copy at once, and none is held up by another's stream. */
 #include "support/support.h"
 
+#include <unistd.h>
+
 enum { THREADS = 12, MORE_THAN_THE_RINGS = 6 };
 
 static CUstream own_stream(void) {
@@ -89,6 +91,9 @@ typedef struct standoff {
 static void copy_in_standoff(size_t number, void *pointer) {
     const standoff *s = pointer;
     const pc_options options = blocking_on(s->streams[number]);
+    /* Gives the others the chance to take every ring first; no correct outcome depends on it. */
+    if (number == s->held)
+        usleep(20000);
     for (int round = number < s->held ? 1 : 20; round > 0; round--)
         EXPECT_OK(trial_copy(&s->trials[number], &options));
     for (size_t i = 0; number == s->held && i < s->held; i++)

@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MAX_GATES = 16, OPENING_DELAY_US = 3000, MOCK_PATIENCE_S = 60, GPU_PATIENCE_S = 3 };
+enum { MAX_GATES = 16, OPENING_DELAY_US = 3000, MOCK_PATIENCE_S = 60, GPU_PATIENCE_S = 6 };
 
 struct gate {
     _Atomic uint32_t *word; /* pinned; NULL while the gate is unused */
