@@ -9,6 +9,8 @@
 namespace pitchcopy::cuda {
 namespace {
 
+constexpr uint64_t line_bytes = 64;
+
 double real(uint64_t value) {
     return static_cast<double>(value);
 }
@@ -23,7 +25,8 @@ struct Layout {
     double runs;    // of adjacent bytes
     double traffic; // in whole cache lines
     uint64_t run_bytes;
-    uint64_t step; // from one run to the next; 0 if there is only one
+    uint64_t step;      // from one run to the next; 0 if there is only one
+    uint64_t alignment; // of the rows, up to a line
 };
 
 Layout layout_of(const Transfer &transfer, const Side &side) {
@@ -43,6 +46,7 @@ Layout layout_of(const Transfer &transfer, const Side &side) {
             step = magnitude(side.stride[next]);
     }
     const uint64_t rows = rows_per_copy(transfer) * transfer.count;
+    const uint64_t bits = side.address | transfer.row_bytes | step | line_bytes;
     const double bytes = real(rows * transfer.row_bytes);
     return {bytes,
             real(rows),
@@ -50,23 +54,33 @@ Layout layout_of(const Transfer &transfer, const Side &side) {
             bytes / real(run),
             real(host::traffic(transfer, side)),
             run,
-            step};
+            step,
+            bits & -bits};
+}
+
+double slice_cost(const Layout &host, const Thresholds &limits) {
+    return host.slices * real(limits.engine_slice_ns);
 }
 
 double pages_a_run(const Layout &host) {
     return std::min(real(host.step) / 4096, 1.0);
 }
 
-// Reads fetch whole lines, so rows that share one cost a kernel nothing more, and the engine most.
+// Reads fetch whole lines. Rows that share one cost a kernel nothing more, and the engine most.
 LinkCosts upload_costs(const Layout &host, const Thresholds &limits) {
-    const double link = std::max(host.bytes, host.traffic) / real(limits.link_bytes_per_ns);
-    const bool shared_lines = host.step < 64;
-    const double row = shared_lines
+    const auto fetching = [&](double pieces) {
+        return (host.bytes + pieces * real(line_bytes - host.alignment)) /
+               real(limits.link_bytes_per_ns);
+    };
+    const bool shared_lines = host.step < host.run_bytes + line_bytes;
+    const double row = host.step < line_bytes
                            ? ns(limits.engine_near_read_ps)
                            : ns(limits.request_ps) + pages_a_run(host) * ns(limits.engine_page_ps);
     const double misses = host.step >= (1 << 20) ? host.runs * ns(limits.engine_far_read_ps) : 0;
-    return {std::max(link, host.rows * row) + misses,
-            std::max(link, shared_lines ? 0 : host.runs * ns(limits.request_ps)), 0};
+    return {std::max(fetching(host.rows), host.rows * row + slice_cost(host, limits)) + misses,
+            shared_lines ? host.traffic / real(limits.link_bytes_per_ns)
+                         : std::max(fetching(host.runs), host.runs * ns(limits.request_ps)),
+            0};
 }
 
 // Every run is a write of its own, and a kernel's narrow ones are slower than the engine's.
@@ -78,10 +92,10 @@ LinkCosts download_costs(const Layout &host, const Thresholds &limits) {
     const double engine_row =
         write(host.bytes / host.rows) + pages_a_run(host) * ns(limits.engine_page_ps);
     const double kernel_run =
-        host.run_bytes == 1 && host.step < 32
+        host.run_bytes == 1 && host.step < 4
             ? ns(limits.kernel_byte_write_ps)
             : write(real(host.run_bytes)) * real(limits.kernel_write_percent) / 100;
-    return {std::max(link, host.rows * engine_row),
+    return {std::max(link, host.rows * engine_row + slice_cost(host, limits)),
             std::max(link, host.step != 0 ? host.runs * kernel_run : 0), 0};
 }
 
@@ -93,8 +107,7 @@ LinkCosts link_costs(const Transfer &transfer, uint64_t engine_calls,
     const bool uploads = is_host(transfer.src);
     const Layout host = layout_of(transfer, uploads ? transfer.src : transfer.dst);
     LinkCosts costs = uploads ? upload_costs(host, limits) : download_costs(host, limits);
-    costs.engine_ns += real(engine_calls - 1) * real(limits.engine_call_ns) +
-                       host.slices * real(limits.engine_slice_ns);
+    costs.engine_ns += real(engine_calls - 1) * real(limits.engine_call_ns);
     costs.kernel_ns =
         costs.kernel_ns * real(limits.kernel_link_percent) / 100 + real(limits.kernel_start_ns);
 

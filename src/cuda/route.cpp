@@ -6,17 +6,18 @@
 namespace pitchcopy::cuda {
 namespace {
 
-// The driver stages pageable rows in bulk only if all is a multiple of 16, and slice by slice.
+// The driver stages pageable rows in bulk only if their width and pitch are multiples of 16.
 bool driver_stages_well(const Transfer &transfer) {
     const Thresholds &limits = thresholds();
+    const bool uploads = is_host(transfer.src);
     if (total_bytes(transfer) >=
-        (is_host(transfer.src) ? limits.staged_up_from_bytes : limits.staged_down_from_bytes))
+        (uploads ? limits.staged_up_from_bytes : limits.staged_down_from_bytes))
         return false;
     const uint64_t rows = rows_per_copy(transfer);
-    const auto pitches = static_cast<uint64_t>(transfer.dst.stride[0] | transfer.src.stride[0]);
+    const auto pitch = static_cast<uint64_t>((uploads ? transfer.src : transfer.dst).stride[0]);
     return rows < limits.staged_from_odd_rows ||
-           ((transfer.row_bytes | pitches) % 16 == 0 && rows < limits.staged_from_rows &&
-            rows == transfer.extent[0]);
+           ((transfer.row_bytes | pitch) % 16 == 0 && rows < limits.staged_from_rows &&
+            rows / transfer.extent[0] < limits.staged_from_slices);
 }
 
 Decision route_pageable(const Transfer &transfer, const Circumstances &given) {

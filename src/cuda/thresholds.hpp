@@ -28,7 +28,7 @@ enum class Method { words, shifted, tile };
     X(tile_gap, 48)                                                                                \
     /* Over the link, a part word is a packet of its own, so rows must be wider still. */          \
     X(link_shifted_from_row, 256)                                                                  \
-    X(link_tile_to_row, 1024)                                                                      \
+    X(link_tile_to_row, 512)                                                                       \
     /* The link model of link_cost.cpp. Its rate, and a kernel's share of time and later start. */ \
     X(link_bytes_per_ns, 52)                                                                       \
     X(kernel_link_percent, 103)                                                                    \
@@ -48,7 +48,7 @@ enum class Method { words, shifted, tile };
     X(kernel_write_percent, 130)                                                                   \
     X(kernel_byte_write_ps, 550)                                                                   \
     /* Staging in stream order: waking the threads, and one's pace along lines and pages. */       \
-    X(host_function_ns, 150000)                                                                    \
+    X(host_function_ns, 100000)                                                                    \
     X(thread_bytes_per_ns, 7)                                                                      \
     X(thread_page_read_ns, 8)                                                                      \
     X(thread_page_write_ns, 35)                                                                    \
@@ -56,6 +56,7 @@ enum class Method { words, shifted, tile };
     X(staged_up_from_bytes, 256 << 10)                                                             \
     X(staged_down_from_bytes, 32 << 10)                                                            \
     X(staged_from_rows, 1024)                                                                      \
+    X(staged_from_slices, 128)                                                                     \
     X(staged_from_odd_rows, 8)                                                                     \
     /* The engine is slower than a kernel on lines that the host's caches have just held. */       \
     X(kernel_scatters_from_bytes, 256 << 10)                                                       \
