@@ -66,7 +66,8 @@ void random_plans_agree_with_brute_force(void **) {
         const uint64_t grain = 1 + random.below(3);
         std::vector<int64_t> strides(1 + random.below(6));
         for (int64_t &stride : strides)
-            stride = random.between(1, std::max<int64_t>(2, room >> random.below(8))) *
+            stride = random.between(
+                         1, std::max<int64_t>(2, static_cast<int64_t>(room >> random.below(8)))) *
                      static_cast<int64_t>(grain);
         const auto stride = [&] { return strides[random.below(strides.size())]; };
         check_against_brute_force(random, tries, [&] {
