@@ -22,7 +22,8 @@ static void set_and_launch(pc_plan **plan, CUstream stream, void *pointer) {
 static void check_sets(size_t pages, bool indexed, size_t launches) {
     skip_unless(kernels_expected(), "only a kernel node can be changed");
     reused_graph g = {.graph = graph_new()};
-    run_cycles((cycle_recipe){pages, indexed, set_and_launch, &g}, launches);
+    /* A real cuGraphLaunch waits for earlier launches once the node has changed user objects. */
+    run_cycles((cycle_recipe){pages, indexed, set_and_launch, &g, indexed && !on_mock()}, launches);
     CU(cuGraphExecDestroy, g.exec);
     CU(cuGraphDestroy, g.graph);
 }

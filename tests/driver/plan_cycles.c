@@ -13,17 +13,17 @@ static void run_and_drop(pc_plan **plan, CUstream stream, void *unused) {
 }
 
 TEST(a_million_cycles_of_a_small_plan) {
-    run_cycles((cycle_recipe){2, false, run_and_drop, NULL}, scaled(100000, 1000000));
+    run_cycles((cycle_recipe){2, false, run_and_drop, NULL, false}, scaled(100000, 1000000));
 }
 
 TEST(cycles_of_a_plan_with_many_shapes) {
     skip_unless(kernels_expected(), "the engine keeps no table, and its queue would fill");
-    run_cycles((cycle_recipe){60, false, run_and_drop, NULL}, scaled(1000, 10000));
+    run_cycles((cycle_recipe){60, false, run_and_drop, NULL, false}, scaled(1000, 10000));
 }
 
 TEST(cycles_of_a_large_indexed_plan) {
     skip_unless(kernels_expected(), "the engine keeps no table, and its queue would fill");
-    run_cycles((cycle_recipe){600, true, run_and_drop, NULL}, scaled(2000, 30000));
+    run_cycles((cycle_recipe){600, true, run_and_drop, NULL, false}, scaled(2000, 30000));
 }
 
 int main(void) {

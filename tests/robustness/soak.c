@@ -160,6 +160,8 @@ TEST(sixteen_threads_mix_everything) {
 }
 
 int main(int argc, char **argv) {
+    /* Left to itself, glibc raises this and then keeps up to 64 MiB of freed buffers a thread. */
+    mallopt(M_MMAP_THRESHOLD, 128 * KIB);
     driver_start();
     seconds = argc > 1 ? strtod(argv[1], NULL) : on_mock() ? 1 : 120;
     EXPECT(seconds > 0 && seconds < 1e6);

@@ -74,6 +74,8 @@ void run_cycles(cycle_recipe recipe, size_t cycles) {
     for (size_t round = 0; round < GATED_ROUNDS; round++) {
         note("round %zu, behind a gate", round);
         gate *g = gate_shut(c.stream);
+        if (recipe.driver_waits)
+            gate_open_soon(g);
         queue_round(&c, round);
         gate_finish(g);
         expect_round(&c, round);

@@ -17,6 +17,8 @@ typedef struct cycle_recipe {
     /* Queues a run of `*plan` on `stream`. It may clear or destroy the plan, leaving NULL. */
     void (*submit)(pc_plan **plan, CUstream stream, void *argument);
     void *argument;
+    /* The driver's own calls in `submit` wait for earlier runs, so the gate opens by itself. */
+    bool driver_waits;
 } cycle_recipe;
 
 /* The first rounds are queued behind a gate, where nothing may wait. After them memory must stay
