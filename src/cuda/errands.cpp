@@ -44,8 +44,7 @@ void run_with(const Errands &errands, Ring *ring, const Lane &lane) {
             continue;
         calls += stagings[up ? 0 : 1].emplace(transfers, ring, lane).driver_calls();
         if (ring == nullptr && !lane.capturing)
-            log_decision(transfers.front(), {Route::engine, "no ring is free, so the driver "
-                                                            "copies from a packed private buffer"});
+            log_decision(transfers.front(), without_ring);
     }
     for (const Transfer &transfer : errands.engine)
         calls += engine_calls(transfer, lane.context.traits);

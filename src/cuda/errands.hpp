@@ -9,6 +9,10 @@ namespace pitchcopy::cuda {
 // Asks the driver what choose_route needs to know. Loads the kernels only if they are chosen.
 Decision decide(const Transfer &transfer, const Lane &lane, bool together, bool may_stage_pinned);
 
+// What becomes of a staged copy that gets no ring.
+constexpr Decision without_ring{Route::engine, "no pinned ring can be had, so the driver copies "
+                                               "from a packed private buffer"};
+
 // Transfers by route.
 struct Errands {
     std::span<const Transfer> host, uploads, downloads, engine;

@@ -51,10 +51,14 @@ void explain_part(const Part &part, const Venue &venue, Text &text) {
         }
         if (copies == 0)
             continue;
-        text.add("%s", name_of(route));
+        const Lane lane = venue.lane_in(*part.context);
+        const bool ringless =
+            route == Route::staged && !lane.capturing && !lane.context.rings.lease(lane);
+        text.add("%s", name_of(ringless ? without_ring.route : route));
         if (route == Route::kernel)
             text.add(" (%s)", main_body(part));
-        add_line(text, copies, calls_on(route, part, venue.lane_in(*part.context)), reason);
+        add_line(text, copies, calls_on(route, part, lane),
+                 ringless ? without_ring.reason : reason);
     }
 }
 

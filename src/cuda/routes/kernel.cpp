@@ -25,7 +25,10 @@ void launch_kernel(Kernel kernel, const void *argument, uint64_t rounds, uint32_
 void launch_alone(const Transfer &transfer, const Lane &lane) {
     Recipe recipe = recipe_for(transfer, lane.context.traits.multiprocessors);
     recipe.single.rounds = recipe.rounds;
-    launch_kernel(recipe.kernel, &recipe.single, recipe.rounds, recipe.shared_bytes, lane);
+    uint64_t blocks = recipe.rounds;
+    if (is_host(transfer.dst) || is_host(transfer.src))
+        blocks = std::min(blocks, thresholds().link_blocks * lane.context.traits.multiprocessors);
+    launch_kernel(recipe.kernel, &recipe.single, blocks, recipe.shared_bytes, lane);
 }
 
 Batch::Batch(std::span<const Transfer *const> transfers, Context &context) {

@@ -8,7 +8,8 @@ namespace pitchcopy::cuda {
 // Transfers that all go one way. Constructing it writes nothing, and gets all that it will need.
 class Staging {
 public:
-    // In a capture `ring` is null, and the graph gets a pinned buffer of its own. Otherwise, with
+    // In a capture `ring` is null, and the graph gets a buffer of its own: pinned, since the driver
+    // reads a pageable source before the host nodes ahead of it have run. Otherwise, with
     // no ring, the driver copies from a pageable one.
     Staging(std::span<const Transfer> transfers, Ring *ring, const Lane &lane);
 
