@@ -22,6 +22,12 @@ struct Symbol<CUresult(Parameters...)> {
 
     explicit operator bool() const noexcept { return function != nullptr; }
 
+    // For a function that will be needed once it is too late to refuse.
+    void require() const {
+        if (function == nullptr)
+            fail_missing(name);
+    }
+
     CUresult attempt(Parameters... arguments) const noexcept {
         return function != nullptr ? function(arguments...) : CUDA_ERROR_NOT_FOUND;
     }
@@ -29,8 +35,7 @@ struct Symbol<CUresult(Parameters...)> {
     void check(CUresult result) const {
         if (result == CUDA_SUCCESS) [[likely]]
             return;
-        if (function == nullptr)
-            fail_missing(name);
+        require();
         fail_call(name, result);
     }
 

@@ -35,7 +35,18 @@ bool must_wait_after(const Transfer &transfer, const Lane &lane) {
            (is_pageable(transfer.dst) || is_pageable(transfer.src));
 }
 
+void require_capture_symbols(const Errands &errands) {
+    const bool host_tasks =
+        !errands.host.empty() || !errands.uploads.empty() || !errands.downloads.empty();
+    if (host_tasks)
+        cu().cuLaunchHostFunc.require();
+    if (host_tasks || (errands.batch != nullptr && errands.batch->has_stored_table()))
+        cu().require(Need::holding);
+}
+
 void run_with(const Errands &errands, Ring *ring, const Lane &lane) {
+    if (lane.capturing)
+        require_capture_symbols(errands);
     uint64_t calls = 0;
     std::array<std::optional<Staging>, 2> stagings;
     for (const bool up : {true, false}) {

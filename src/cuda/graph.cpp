@@ -12,8 +12,8 @@ namespace {
 
 Graph capture(const Part &part, const Venue &venue) {
     const Driver &driver = cu();
-    if (!driver.cuStreamEndCapture)
-        fail_missing(driver.cuStreamEndCapture.name);
+    driver.cuStreamEndCapture.require();
+    driver.cuGraphDestroy.require();
     const Entered entered(*part.context, venue.current());
     const Stream stream = make_stream();
     driver.cuStreamBeginCapture_v2(stream.get(), CU_STREAM_CAPTURE_MODE_RELAXED);
@@ -79,8 +79,7 @@ CUgraph wrapper_of(CUgraphNode node) {
 }
 
 void replace_in_graph(CUgraph wrapper, const std::vector<Graph> &parts) {
-    if (!cu().cuGraphDestroyNode)
-        fail_missing(cu().cuGraphDestroyNode.name);
+    cu().cuGraphDestroyNode.require();
     const std::vector<CUgraphNode> old = nodes_of(wrapper);
     std::vector<GraphNode> added;
     added.reserve(parts.size());
@@ -109,6 +108,7 @@ void update(CUgraphExec exec, CUgraphNode node, CUgraph wrapper) {
 
 // The driver does not promise that a refused update of several nodes changed none of them.
 void rehearse(CUgraph old_wrapper, CUgraph wrapper) {
+    cu().cuGraphExecDestroy.require();
     Context *current = current_context();
     const Entered entered(current != nullptr ? *current : primary_context(0), current);
     const Graph scratch = make_graph();

@@ -37,12 +37,14 @@ inline bool has_passed(const Event &event) {
 }
 
 inline Stream make_stream() {
+    cu().cuStreamDestroy_v2.require();
     CUstream stream = nullptr;
     cu().cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING);
     return Stream(stream);
 }
 
 inline Graph make_graph() {
+    cu().cuGraphDestroy.require();
     CUgraph graph = nullptr;
     cu().cuGraphCreate(&graph, 0);
     return Graph(graph);

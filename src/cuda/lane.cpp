@@ -22,8 +22,6 @@ bool is_capturing(CUstream stream) {
 void hold_in_graph(const Lane &lane, std::shared_ptr<const void> object) {
     using Holder = std::shared_ptr<const void>;
     const Driver &driver = cu();
-    if (!driver.cuUserObjectRelease)
-        fail_missing(driver.cuUserObjectRelease.name);
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
     CUgraph graph = nullptr;
     driver.cuStreamGetCaptureInfo_v2(lane.stream, &status, nullptr, &graph, nullptr, nullptr);

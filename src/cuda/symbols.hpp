@@ -16,6 +16,7 @@ enum class Need {
     copy_3d,
     kernels, // without these, the engine copies
     staging, // without these, pageable memory goes without a ring
+    holding, // without these, a capture cannot keep a table, buffer or host function alive
     own_call,
     count
 };
@@ -69,10 +70,10 @@ enum class Need {
     X(cuStreamDestroy_v2, own_call)                                                                \
     X(cuStreamBeginCapture_v2, own_call)                                                           \
     X(cuStreamEndCapture, own_call)                                                                \
-    X(cuStreamGetCaptureInfo_v2, own_call)                                                         \
-    X(cuUserObjectCreate, own_call)                                                                \
-    X(cuUserObjectRelease, own_call)                                                               \
-    X(cuGraphRetainUserObject, own_call)                                                           \
+    X(cuStreamGetCaptureInfo_v2, holding)                                                          \
+    X(cuUserObjectCreate, holding)                                                                 \
+    X(cuUserObjectRelease, holding)                                                                \
+    X(cuGraphRetainUserObject, holding)                                                            \
     X(cuGraphCreate, own_call)                                                                     \
     X(cuGraphDestroy, own_call)                                                                    \
     X(cuGraphDestroyNode, own_call)                                                                \

@@ -18,6 +18,7 @@ class Batch {
 public:
     Batch(std::span<const Transfer *const> transfers, Context &context);
     void launch(const Lane &lane) const;
+    bool has_stored_table() const noexcept { return block_ != nullptr; }
 
 private:
     kernels::InlineTable argument_{};
