@@ -103,9 +103,12 @@ Decision decide(const Transfer &transfer, const Lane &lane, bool together, bool 
         const Side &side = is_pageable(transfer.dst) ? transfer.dst : transfer.src;
         given.partly_registered = is_known(side.address);
     }
-    const bool changed =
-        given.partly_registered || (first.route == Route::kernel && given.no_kernels != nullptr);
-    return changed ? choose_route(transfer, given) : first;
+    const bool wanted_module = first.route == Route::kernel && given.no_kernels != nullptr;
+    if (!wanted_module && !given.partly_registered)
+        return first;
+    Decision second = choose_route(transfer, given);
+    second.wanted_module = wanted_module;
+    return second;
 }
 
 void run_errands(const Errands &errands, const Lane &lane) {

@@ -6,6 +6,17 @@
 #include <utility>
 
 namespace pitchcopy::cuda {
+namespace {
+
+// A failure to load the kernels may pass, and a plan should not stay on the engine for ever.
+bool has_gained_kernels(const Part &part, const Venue &venue) {
+    if (!part.wanted_module)
+        return false;
+    const Entered entered(*part.context, venue.current());
+    return part.context->module.load() == nullptr;
+}
+
+} // namespace
 
 void Part::check_limits(bool capturing) const {
     check_engine_calls(engine_calls, capturing);
@@ -54,6 +65,7 @@ void Program::route(Part &part, const Venue &venue, bool together) {
     std::vector<const Transfer *> for_kernel;
     for (auto &[transfer, decision] : part.routed) {
         decision = decide(*transfer, lane, together, !together && runs_alone(*transfer));
+        part.wanted_module = part.wanted_module || decision.wanted_module;
         if (decision.route == Route::kernel)
             for_kernel.push_back(transfer);
         else
@@ -74,12 +86,15 @@ void Program::route(Part &part, const Venue &venue, bool together) {
 // for memory with no owner may have been reset.
 bool Program::suits(const Venue &venue) const {
     return key_ == key_of(venue) &&
-           std::all_of(contexts_.begin(), contexts_.end(), [&](const Context *context) {
-               unsigned long long id = 0;
-               return context == venue.lead() ||
-                      (cu().cuCtxGetId.attempt(context->handle, &id) == CUDA_SUCCESS &&
-                       id == context->id);
-           });
+           std::all_of(contexts_.begin(), contexts_.end(),
+                       [&](const Context *context) {
+                           unsigned long long id = 0;
+                           return context == venue.lead() ||
+                                  (cu().cuCtxGetId.attempt(context->handle, &id) == CUDA_SUCCESS &&
+                                   id == context->id);
+                       }) &&
+           std::none_of(parts_.begin(), parts_.end(),
+                        [&](const Part &part) { return has_gained_kernels(part, venue); });
 }
 
 Programs::~Programs() {

@@ -21,6 +21,7 @@ struct Part {
     std::vector<Transfer> host{}, uploads{}, downloads{}, engine{};
     std::optional<Batch> batch{};
     uint64_t engine_calls = 0;
+    bool wanted_module = false;
 
     void check_limits(bool capturing) const;
     // The part's context is entered.

@@ -20,6 +20,7 @@ struct Circumstances {
 struct Decision {
     Route route;
     const char *reason;
+    bool wanted_module = false; // a kernel was the first choice, but none could be loaded
 };
 
 Decision choose_route(const Transfer &transfer, const Circumstances &given) noexcept;
