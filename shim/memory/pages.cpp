@@ -16,8 +16,9 @@ constexpr uint64_t largest_on_heap = 64 * KiB;
 constexpr std::align_val_t heap_alignment{512};
 
 // Fresh memory is private mappings of one file of poison, end to end: reading costs nothing, and
-// a page is copied when first written. This size fits 80 GiB in a tenth of Linux's 65,530 mappings.
-constexpr uint64_t tile = 16 * MiB;
+// a page is copied when first written. The larger size fits 80 GiB in a tenth of Linux's 65,530
+// mappings; the smaller spares a short-lived process the writing of a long file.
+constexpr uint64_t large_tile = 16 * MiB, small_tile = 512 * KiB;
 
 uint64_t page_size() {
     return static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
@@ -64,6 +65,7 @@ AddressRange::~AddressRange() {
 
 void AddressRange::open(uint64_t bytes) const {
     const uint64_t whole = round_up(bytes, page_size());
+    const uint64_t tile = whole > 2 * large_tile ? large_tile : small_tile;
     for (uint64_t offset = 0; offset < whole; offset += tile) {
         const uint64_t length = std::min(tile, whole - offset);
         if (mmap(reinterpret_cast<void *>(begin_ + offset), length, PROT_READ | PROT_WRITE,
