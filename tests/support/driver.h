@@ -67,6 +67,7 @@ CUresult cuCtxCreate_v2(CUcontext *context, unsigned int flags, CUdevice device)
     X(cuStreamGetCtx)                                                                              \
     X(cuStreamWaitValue32)                                                                         \
     X(cuStreamBeginCapture)                                                                        \
+    X(cuThreadExchangeStreamCaptureMode)                                                           \
     X(cuStreamEndCapture)                                                                          \
     X(cuGraphCreate)                                                                               \
     X(cuGraphDestroy)                                                                              \
