@@ -5,10 +5,10 @@
 #include <pitchcopy.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cinttypes>
 #include <cmath>
 #include <cstdio>
+#include <ctime>
 #include <memory>
 #include <numeric>
 #include <random>
@@ -114,6 +114,13 @@ Copies sources_that_overlap(uint64_t count) {
             shuffled(spaced(count, 0, 1)), spaced(count, count, 1)};
 }
 
+// The thread's own time, page faults included: the check never waits, and other load is left out.
+double microseconds() {
+    timespec now{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return 1e6 * static_cast<double>(now.tv_sec) + 1e-3 * static_cast<double>(now.tv_nsec);
+}
+
 void must(pc_status status, const pc_error &error) {
     if (status != PC_OK)
         throw std::runtime_error(error.message);
@@ -144,11 +151,9 @@ double least_microseconds_to_explain(void *memory, const Copies &copies, bool in
         pc_plan_clear(plan);
         add(plan, memory, copies, indexed);
         char text[256];
-        const auto start = std::chrono::steady_clock::now();
+        const double start = microseconds();
         must(pc_plan_explain(plan, nullptr, text, sizeof text, &error), error);
-        const std::chrono::duration<double, std::micro> time =
-            std::chrono::steady_clock::now() - start;
-        least = std::min(least, time.count());
+        least = std::min(least, microseconds() - start);
     }
     return least;
 }

@@ -1,5 +1,6 @@
 // Overlap between a plan's copies.
 #include "core/overlap/boxes.hpp"
+#include "core/overlap/scratch.hpp"
 #include "core/overlap/sweep.hpp"
 
 #include <algorithm>
@@ -85,8 +86,8 @@ bool search_linear_memory(Search &search, std::span<const NumberedCopies> copies
     if (survey.writes_ascend && !reads_matter)
         return false;
 
-    std::vector<Entry> entries;
-    entries.reserve(survey.copies * (reads_matter ? 2 : 1));
+    const auto entries = make_scratch<Entry>(survey.copies * (reads_matter ? 2 : 1));
+    size_t count = 0;
     ShapeNumbers number_of(search.shapes);
     const auto collect = [&](const NumberedCopies &numbered, const Side &side, bool writes) {
         if (is_array(side))
@@ -95,7 +96,7 @@ bool search_linear_memory(Search &search, std::span<const NumberedCopies> copies
         uint64_t index = numbered.first_index;
         for_each_range(*numbered.transfer, side, [&](Interval range) {
             if (meet(range, survey.written))
-                entries.push_back({range, region_of(range.low, shape, index, writes)});
+                entries[count++] = {range, region_of(range.low, shape, index, writes)};
             ++index;
         });
     };
@@ -105,7 +106,7 @@ bool search_linear_memory(Search &search, std::span<const NumberedCopies> copies
         if (reads_matter)
             collect(numbered, numbered.transfer->src, false);
     }
-    return sweep(search, entries);
+    return sweep(search, {entries.get(), count});
 }
 
 void search_arrays(Search &search, std::span<const NumberedCopies> copies) {

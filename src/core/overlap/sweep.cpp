@@ -1,10 +1,10 @@
 #include "core/overlap/sweep.hpp"
 
 #include "core/overlap/boxes.hpp"
+#include "core/overlap/scratch.hpp"
 
 #include <algorithm>
 #include <bit>
-#include <memory>
 #include <utility>
 
 namespace pitchcopy::overlap {
@@ -62,7 +62,7 @@ void sort_by_key(std::span<Entry> entries) {
     if (entries.size() <= few_to_sort)
         insertion_sort(entries, entries.data());
     else
-        radix_sort(entries, std::make_unique_for_overwrite<Entry[]>(entries.size()).get());
+        radix_sort(entries, make_scratch<Entry>(entries.size()).get());
 }
 
 // False if a shadow wraps round, and so may join the last group to the first.
@@ -97,11 +97,10 @@ bool search_group(Search &search, std::span<Entry> group, uint32_t strides_used)
     for (Entry &entry : group)
         entry.key = range_of(search, entry.region);
     sort_by_key(group);
-    std::vector<Box> boxes;
-    boxes.reserve(group.size());
-    for (const Entry &entry : group)
-        boxes.push_back({{}, entry.region});
-    return search_linear_boxes(search, boxes);
+    const auto boxes = make_scratch<Box>(group.size());
+    for (size_t box = 0; box < group.size(); ++box)
+        boxes[box].region = group[box].region;
+    return search_linear_boxes(search, {boxes.get(), group.size()});
 }
 
 bool part(Search &search, std::span<Entry> entries, uint32_t strides_used) {
