@@ -12,8 +12,7 @@ void call_library(Body body) {
     pc_error error;
     if (without_gil([&] { return body(&error); }) == PC_OK)
         return;
-    const Reference errors = owned(PyImport_ImportModule("pitchcopy._errors"));
-    const Reference type = owned(PyObject_GetAttrString(errors.get(), "Error"));
+    const Reference type = imported("pitchcopy._errors", "Error");
     const auto index = [](uint64_t value) {
         return value == PC_NO_INDEX ? Py_NewRef(Py_None) : PyLong_FromUnsignedLongLong(value);
     };

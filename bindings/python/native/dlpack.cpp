@@ -3,17 +3,6 @@
 namespace pitchcopy::python {
 namespace {
 
-// The layouts of DLPack's major version 1.
-struct Tensor {
-    void *data;
-    int32_t device_type, device;
-    int32_t rank;
-    uint8_t type_code, bits;
-    uint16_t lanes;
-    const int64_t *shape, *strides;
-    uint64_t byte_offset;
-};
-
 struct VersionedTensor {
     uint32_t major, minor;
     void *manager, *deleter;

@@ -1,6 +1,8 @@
 // The functions of pitchcopy._native. Their signatures are in _native.pyi.
 #include "python.hpp"
 
+#include "copy.hpp"
+#include "direct.hpp"
 #include "dlpack.hpp"
 #include "plan.hpp"
 #include "queued.hpp"
@@ -16,19 +18,13 @@ Reference none() {
     return Reference(Py_NewRef(Py_None));
 }
 
-Reference copy(Arguments arguments) {
-    PyObject *views = arguments[0];
-    const View dst(item(views, 0)), src(item(views, 1));
-    const pc_memcpynd_params params = params_for(dst, src);
-    Order order{Options(arguments[1])};
-    order.add(dst);
-    order.add(src);
-    PinnedUse pinned;
-    pinned.add(dst, src);
-    const auto run = [&](const pc_options *options, pc_error *error) {
-        return pc_memcpynd(dst.base(), src.base(), &params, options, error);
-    };
-    order.run(std::cref(run), pinned, views);
+Reference use_tensors(Arguments arguments) {
+    read_tensors_directly(arguments[0], arguments[1]);
+    return none();
+}
+
+Reference use_ndarrays(Arguments arguments) {
+    read_ndarrays_directly(arguments[0]);
     return none();
 }
 
@@ -52,7 +48,8 @@ Reference dlpack_fields(Arguments arguments) {
 }
 
 Order order_of(PyObject *views, PyObject *options) {
-    Order order{Options(options)};
+    Order order{Options(item(options, 0), item(options, 1), item(options, 2), item(options, 3),
+                        item(options, 4))};
     for (Py_ssize_t i = 0; i < length(views); ++i)
         order.add(View(item(views, i)));
     return order;
@@ -87,12 +84,10 @@ Reference plan_explain(Arguments arguments) {
     return explain_plan(arguments[0], order_of(arguments[1], arguments[2]));
 }
 
-template <Reference (*function)(Arguments), Py_ssize_t arity>
-PyObject *entry(PyObject *, Arguments arguments, Py_ssize_t count) {
+template <class Body>
+PyObject *guarded(Body body) {
     try {
-        if (count != arity)
-            fail(PyExc_TypeError, "expected %zd arguments, not %zd", arity, count);
-        return function(arguments).release();
+        return body().release();
     } catch (const Raised &) {
         return nullptr;
     } catch (const std::bad_alloc &) {
@@ -101,9 +96,29 @@ PyObject *entry(PyObject *, Arguments arguments, Py_ssize_t count) {
 }
 
 template <Reference (*function)(Arguments), Py_ssize_t arity>
-PyMethodDef method(const char *name) {
-    const auto untyped = reinterpret_cast<void (*)()>(entry<function, arity>);
-    return {name, reinterpret_cast<PyCFunction>(untyped), METH_FASTCALL, nullptr};
+PyObject *entry(PyObject *, Arguments arguments, Py_ssize_t count) {
+    return guarded([&] {
+        if (count != arity)
+            fail(PyExc_TypeError, "expected %zd arguments, not %zd", arity, count);
+        return function(arguments);
+    });
+}
+
+PyObject *copy_entry(PyObject *, Arguments arguments, Py_ssize_t count, PyObject *keywords) {
+    return guarded([&] {
+        copy(arguments, count, keywords);
+        return none();
+    });
+}
+
+template <class Function>
+PyCFunction untyped(Function function) {
+    return reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(function));
+}
+
+template <Reference (*function)(Arguments), Py_ssize_t arity>
+PyMethodDef method(const char *name, const char *doc = nullptr) {
+    return {name, untyped(entry<function, arity>), METH_FASTCALL, doc};
 }
 
 } // namespace
@@ -112,8 +127,11 @@ PyMethodDef method(const char *name) {
 PyMODINIT_FUNC PyInit__native() { // NOLINT(bugprone-reserved-identifier): CPython picks the name
     using namespace pitchcopy::python;
     static PyMethodDef methods[] = {
-        method<copy, 2>("copy"),
-        method<trim, 0>("trim"),
+        {"copy", untyped(copy_entry), METH_FASTCALL | METH_KEYWORDS, copy_doc},
+        method<use_tensors, 2>("use_tensors"),
+        method<use_ndarrays, 1>("use_ndarrays"),
+        method<trim, 0>("trim", "trim()\n--\n\nLets go of arrays kept for queued copies, and of "
+                                "staging buffers and threads. May wait."),
         method<buffer_address, 1>("buffer_address"),
         method<dlpack_fields, 1>("dlpack_fields"),
         method<plan_create, 1>("plan_create"),

@@ -7,18 +7,19 @@
 
 namespace pitchcopy::python {
 
-Options::Options(PyObject *tuple)
-    : names_stream(item(tuple, 0) != Py_None), blocking(is_true(item(tuple, 1))) {
+Options::Options(PyObject *stream, PyObject *wait, PyObject *max_blocks, PyObject *max_host_threads,
+                 PyObject *no_kernels)
+    : names_stream(stream != Py_None), blocking(is_true(wait)) {
     library.struct_size = sizeof library;
-    library.stream = names_stream ? as_unsigned(item(tuple, 0), "stream") : 0;
-    library.max_blocks = as_unsigned(item(tuple, 2), "max_blocks", UINT32_MAX);
-    library.max_host_threads = as_unsigned(item(tuple, 3), "max_host_threads", UINT32_MAX);
-    library.flags = is_true(item(tuple, 4)) ? PC_FLAG_NO_KERNELS : 0;
+    library.stream = names_stream ? as_unsigned(stream, "stream") : 0;
+    library.max_blocks = as_unsigned(max_blocks, "max_blocks", UINT32_MAX);
+    library.max_host_threads = as_unsigned(max_host_threads, "max_host_threads", UINT32_MAX);
+    library.flags = is_true(no_kernels) ? PC_FLAG_NO_KERNELS : 0;
 }
 
-void PinnedUse::add(const View &dst, const View &src) {
-    const auto is_pinned = [](const View &view) {
-        return view.memory == PC_MEMORY_HOST && look_up(view.address()).known;
+void PinnedUse::add(const Side &dst, const Side &src) {
+    const auto is_pinned = [](const Side &side) {
+        return side.memory == PC_MEMORY_HOST && look_up(side.address()).known;
     };
     // Between two host arrays, the library copies before it returns.
     if (dst.memory == PC_MEMORY_HOST && src.memory == PC_MEMORY_HOST)
@@ -27,15 +28,15 @@ void PinnedUse::add(const View &dst, const View &src) {
     read = read || is_pinned(src);
 }
 
-void Order::add(const View &view) {
-    if (view.memory == PC_MEMORY_DEVICE) {
+void Order::add(const Side &side) {
+    if (side.memory == PC_MEMORY_DEVICE) {
         has_gpu_array_ = true;
-        device_ = view.device;
-        all_pooled_ = all_pooled_ && view.pooled;
+        device_ = side.device;
+        all_pooled_ = all_pooled_ && side.pooled;
     }
-    if (!view.stream || options_.names_stream)
+    if (!side.stream || options_.names_stream)
         return;
-    const Stream stream{*view.stream, view.device};
+    const Stream stream{*side.stream, side.device};
     const auto same = [&](const Stream &other) {
         return other.handle == stream.handle && other.device == stream.device;
     };
@@ -56,7 +57,7 @@ pc_options Order::library_options() const {
     return library;
 }
 
-void Order::run(const Run &body, PinnedUse pinned, PyObject *arrays) {
+void Order::run(const Run &body, PinnedUse pinned, PyObject *keeper, PyObject *other_keeper) {
     pc_options library = library_options();
     // A framework reuses its own memory only behind the work on its current stream.
     bool keep = pinned.read || pinned.written ||
@@ -85,7 +86,7 @@ void Order::run(const Run &body, PinnedUse pinned, PyObject *arrays) {
     });
     release_finished();
     if (end)
-        keep_until(std::move(end), library.stream, Reference(Py_NewRef(arrays)));
+        keep_until(std::move(end), library.stream, owned(PyTuple_Pack(2, keeper, other_keeper)));
 }
 
 } // namespace pitchcopy::python

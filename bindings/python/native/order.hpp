@@ -3,7 +3,7 @@
 
 #include "python.hpp"
 
-#include "view.hpp"
+#include "side.hpp"
 
 #include <functional>
 #include <vector>
@@ -11,8 +11,9 @@
 namespace pitchcopy::python {
 
 struct Options {
-    // From the tuple (stream or None, blocking, max_blocks, max_host_threads, no_kernels).
-    explicit Options(PyObject *tuple);
+    // `stream` is a handle or None.
+    Options(PyObject *stream, PyObject *wait, PyObject *max_blocks, PyObject *max_host_threads,
+            PyObject *no_kernels);
 
     pc_options library{};
     bool names_stream, blocking;
@@ -20,7 +21,7 @@ struct Options {
 
 // What a copy or a plan does to pinned memory, with which an asynchronous call is not done.
 struct PinnedUse {
-    void add(const View &dst, const View &src);
+    void add(const Side &dst, const Side &src);
 
     bool read = false, written = false;
 };
@@ -32,10 +33,10 @@ public:
     explicit Order(const Options &options) : options_(options) {}
 
     // The first array that has a stream decides, unless the options name one.
-    void add(const View &view);
+    void add(const Side &side);
     pc_options library_options() const;
-    // `arrays` keeps all the memory alive.
-    void run(const Run &body, PinnedUse pinned, PyObject *arrays);
+    // The keepers keep all the memory alive.
+    void run(const Run &body, PinnedUse pinned, PyObject *keeper, PyObject *other_keeper = Py_None);
 
 private:
     struct Stream {

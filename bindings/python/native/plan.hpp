@@ -4,6 +4,7 @@
 #include "python.hpp"
 
 #include "order.hpp"
+#include "view.hpp"
 
 namespace pitchcopy::python {
 

@@ -34,6 +34,10 @@ inline Reference owned(PyObject *result) {
     return Reference(checked(result));
 }
 
+inline Reference imported(const char *module, const char *name) {
+    return owned(PyObject_GetAttrString(owned(PyImport_ImportModule(module)).get(), name));
+}
+
 // Borrowed.
 inline PyObject *item(PyObject *tuple, Py_ssize_t index) {
     return checked(PyTuple_GetItem(tuple, index));

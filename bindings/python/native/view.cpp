@@ -69,29 +69,9 @@ int64_t View::stride(Py_ssize_t axis) const {
 
 pc_memcpynd_params params_for(const View &dst, const View &src, Py_ssize_t first_axis) {
     check_pair(dst, src, first_axis);
-    pc_memcpynd_params params{};
-    params.struct_size = sizeof params;
-    params.flags = PC_ALLOW_EMPTY | PC_ALLOW_BROADCAST;
-    params.element_size = dst.element_size;
-    params.dst_offset = dst.offset;
-    params.src_offset = src.offset;
-    params.dst_size = dst.size;
-    params.src_size = src.size;
-    params.dst_memory = dst.memory;
-    params.src_memory = src.memory;
-    const Py_ssize_t rank = length(dst.shape);
-    for (Py_ssize_t axis = first_axis; axis < rank; ++axis) {
-        const uint64_t extent = dst.extent(axis);
-        if (extent == 1)
-            continue;
-        // Axes past the limit are only counted, for the library to refuse.
-        const uint64_t slot = params.rank++;
-        if (slot < PC_MAX_RANK) {
-            params.extent[slot] = extent;
-            params.dst_stride[slot] = dst.stride(axis);
-            params.src_stride[slot] = src.stride(axis);
-        }
-    }
+    pc_memcpynd_params params = params_between(dst, src);
+    for (Py_ssize_t axis = first_axis; axis < length(dst.shape); ++axis)
+        add_axis(params, dst.extent(axis), dst.stride(axis), src.stride(axis));
     return params;
 }
 

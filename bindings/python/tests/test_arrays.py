@@ -153,6 +153,13 @@ def test_bad_arguments():
         pitchcopy.copy(bytearray(1), [1])
     with pytest.raises(TypeError, match="not a CUDA stream"):
         pitchcopy.copy(bytearray(1), b"a", True)
+    with pytest.raises(TypeError, match="needs dst and src"):
+        pitchcopy.copy(src=b"a")
+    with pytest.raises(TypeError, match="at most 7"):
+        pitchcopy.copy(*[0] * 8)
+    for keyword in ("dst", "colour"):
+        with pytest.raises(TypeError, match=keyword):
+            pitchcopy.copy(bytearray(1), b"a", **{keyword: 0})
     for option in ("stream", "max_blocks", "max_host_threads"):
         with pytest.raises(ValueError, match=f"{option} -1"):
             pitchcopy.copy(bytearray(1), b"a", **{option: -1})

@@ -1,5 +1,6 @@
 """Against PyTorch. The tests that take `cuda` need a GPU."""
 
+import sys
 from types import SimpleNamespace
 
 import pitchcopy
@@ -68,6 +69,29 @@ def test_dlpack_names_elements_as_pytorch_does(name):
     assert same_bytes(dst, src)
 
 
+@pytest.mark.parametrize("memory", ["cpu", "cuda"])
+def test_plain_tensors_are_read_without_python_code(request, memory):
+    if not hasattr(torch.Tensor, "__dlpack_c_exchange_api__"):
+        pytest.skip("this PyTorch lacks DLPack's exchange API")
+    if memory == "cuda":
+        request.getfixturevalue("cuda")
+    dst, src = torch.zeros(4, device=memory), torch.ones(4, device=memory)
+    pitchcopy.copy(dst, src * 2)
+    events = []
+    sys.setprofile(lambda frame, event, argument: events.append(event))
+    try:
+        pitchcopy.copy(dst, src)
+    finally:
+        sys.setprofile(None)
+    assert "call" not in events and torch.equal(dst, src)
+
+
+def test_a_subclass():
+    dst = torch.nn.Parameter(torch.zeros(3, 4), requires_grad=False)
+    pitchcopy.copy(dst[1:], torch.ones(4, 2).as_subclass(type("Sub", (torch.Tensor,), {})).T)
+    assert dst.tolist() == [[0] * 4, [1] * 4, [1] * 4]
+
+
 def test_numpy_and_expanded_sources():
     dst = torch.zeros(3, 4)
     pitchcopy.copy(dst.numpy()[:, ::-1], torch.arange(4.0).expand(3, 4))
@@ -87,7 +111,9 @@ def test_numpy_and_expanded_sources():
     ],
 )
 def test_tensors_that_are_refused(make, error):
-    dst, src = torch.zeros(4), make()
+    src = make()
+    dst = torch.zeros(4, dtype=src.dtype if src.is_complex() else None)
+    pitchcopy.copy(dst, dst.clone())
     with pytest.raises(error):
         pitchcopy.copy(dst, src)
     assert not dst.any()

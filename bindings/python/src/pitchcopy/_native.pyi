@@ -1,5 +1,6 @@
 from typing import NewType, TypeAlias
 
+from ._streams import Stream
 from ._views import View
 
 _Plan = NewType("_Plan", object)
@@ -10,7 +11,17 @@ _DLPackFields: TypeAlias = tuple[
     int, tuple[int, int, int], tuple[int, ...], tuple[int, ...] | None, bool
 ]
 
-def copy(dst_and_src: tuple[View, View], options: _Options, /) -> None: ...
+def copy(
+    dst: object,
+    src: object,
+    stream: Stream | None = None,
+    blocking: bool = False,
+    max_blocks: int = 0,
+    max_host_threads: int = 0,
+    no_kernels: bool = False,
+) -> None: ...
+def use_tensors(kind: type, exchange_api: object, /) -> None: ...
+def use_ndarrays(kind: type, /) -> None: ...
 def trim() -> None: ...
 def buffer_address(buffer: memoryview, /) -> int: ...
 def dlpack_fields(capsule: object, /) -> _DLPackFields: ...

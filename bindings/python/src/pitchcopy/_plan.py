@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from . import _native
 from ._streams import Stream, handle_of
-from ._views import READERS, View, is_tensor
+from ._views import READERS, View, is_tensor, read_pair
 
 
 def _indices(indices: Iterable[int]) -> tuple[int, ...]:
@@ -59,7 +59,7 @@ class Plan:
     def _add(
         self, dst: object, src: object, indices: tuple[tuple[int, ...], tuple[int, ...]] | None
     ) -> None:
-        dst_view, src_view = READERS[type(dst)](dst, None), READERS[type(src)](src, None)
+        dst_view, src_view = read_pair(dst, src, None)
         with self._lock:
             if indices is None:
                 _native.plan_add(self._plan, dst_view, src_view)

@@ -36,7 +36,7 @@ def _layout(shape: Shape, strides: Shape | None, unit: int, element_size: int) -
 
 
 def _read_tensor(tensor: Any, _stream: int | None) -> View:
-    """PyTorch's DLPack and array interfaces take several times as long as its attributes."""
+    """PyTorch's `__dlpack__` and array interface tell neither its stream nor its storage."""
     if tensor.requires_grad:
         raise ValueError("a tensor requires grad, which a copy does not record: use detach()")
     dtype = tensor.dtype
@@ -123,8 +123,12 @@ def _read_any(array: Any, stream: int | None) -> View:
     return buffer, element, layout, memory, not buffer.readonly, None
 
 
+def _class(module: str, name: str) -> type | None:
+    return getattr(sys.modules.get(module), name, None)
+
+
 def _derives_from(kind: type, module: str, name: str) -> bool:
-    base = getattr(sys.modules.get(module), name, None)
+    base = _class(module, name)
     return base is not None and issubclass(kind, base)
 
 
@@ -142,7 +146,16 @@ class _Readers(dict[type, Reader]):
         elif _derives_from(kind, "cupy", "ndarray"):
             reader = _read_cupy
         self[kind] = reader
+        # From now on, the extension reads plain tensors and ndarrays without this module.
+        if kind is _class("torch", "Tensor"):
+            _native.use_tensors(kind, getattr(kind, "__dlpack_c_exchange_api__", None))
+        elif kind is _class("numpy", "ndarray"):
+            _native.use_ndarrays(kind)
         return reader
 
 
 READERS = _Readers()
+
+
+def read_pair(dst: object, src: object, stream: int | None) -> tuple[View, View]:
+    return READERS[type(dst)](dst, stream), READERS[type(src)](src, stream)
