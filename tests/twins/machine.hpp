@@ -103,8 +103,12 @@ inline uint32_t bit_width(uint32_t value) {
     return static_cast<uint32_t>(std::bit_width(value));
 }
 
+inline uint64_t join(uint32_t low, uint32_t high) {
+    return uint64_t{high} << 32 | low;
+}
+
 inline uint32_t funnel(uint32_t low, uint32_t high, uint32_t bits) {
-    return static_cast<uint32_t>((uint64_t{high} << 32 | low) >> bits);
+    return static_cast<uint32_t>(join(low, high) >> bits);
 }
 
 } // namespace pitchcopy::kernels

@@ -74,6 +74,12 @@ PC_KERNEL_CODE uint32_t bit_width(uint32_t value) {
     return 32 - __clz(value);
 }
 
+PC_KERNEL_CODE uint64_t join(uint32_t low, uint32_t high) {
+    uint64_t both;
+    asm("mov.b64 %0, {%1, %2};" : "=l"(both) : "r"(low), "r"(high));
+    return both;
+}
+
 // The low word of high:low >> bits, for bits below 32.
 PC_KERNEL_CODE uint32_t funnel(uint32_t low, uint32_t high, uint32_t bits) {
     return __funnelshift_r(low, high, bits);

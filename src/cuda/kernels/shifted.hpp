@@ -36,7 +36,7 @@ PC_KERNEL_CODE void store_if(bool wanted, uint64_t address, const Quad &word, ui
     const uint32_t low = pick(begin & 8, word.part[2], word.part[0]);
     const uint32_t high = pick(begin & 8, word.part[3], word.part[1]);
     if constexpr (Bytes == 8) {
-        store<8>(address + begin, uint64_t{high} << 32 | low);
+        store<8>(address + begin, join(low, high));
     } else {
         const uint32_t part = pick(begin & 4, high, low);
         store<Bytes>(address + begin, static_cast<Word<Bytes>>(part >> (begin & 3) * 8));

@@ -127,7 +127,8 @@ PC_KERNEL_CODE void write_word(const Tile &tile, uint64_t dst, uint32_t origin, 
     const uint32_t c_count = tile.c_units.value;
     const uint32_t c_step = tile.c.shared;
     const uint32_t a_step = tile.a.shared - (c_count - 1) * c_step;
-    uint32_t c = divide(unit, tile.c_units);
+    const uint32_t c = divide(unit, tile.c_units);
+    const uint32_t wraps = uint32_t{tile.wraps} << least(c_count - 1 - c, 31U);
     uint32_t position = origin + unit * tile.a.shared + c * c_step;
 
     Quad word{};
@@ -140,16 +141,14 @@ PC_KERNEL_CODE void write_word(const Tile &tile, uint64_t dst, uint32_t origin, 
             word.part[byte / 4] = static_cast<uint32_t>(value);
             word.part[byte / 4 + 1] = static_cast<uint32_t>(value >> 32);
         } else {
-            word.part[byte / 4] |= uint32_t{value} << byte % 4 * 8;
+            word.part[byte / 4] += uint32_t{value} * (1U << byte % 4 * 8);
         }
-        const bool wraps = ++c == c_count;
-        position += wraps ? a_step : c_step;
-        c = wraps ? 0 : c;
+        position += (wraps & 1U << byte / Unit) != 0 ? a_step : c_step;
     }
     if constexpr (bytes == 16)
         store<16>(address, word);
     else
-        store<8>(address, uint64_t{word.part[1]} << 32 | word.part[0]);
+        store<8>(address, join(word.part[0], word.part[1]));
 }
 
 template <uint32_t Unit>

@@ -178,6 +178,8 @@ bool lay_out_tiles(const Transfer &transfer, uint32_t multiprocessors,
     tile.dense = tile.a.dst == int64_t{tile.c.size} * work.unit && tile.c.dst == work.unit ? 1 : 0;
     tile.stores_per_line = divisor(stores_per_line(transfer, work, tile, best.a));
     tile.c_units = divisor(tile.c.size);
+    for (uint32_t bit = 0; bit < 16; bit += tile.c.size)
+        tile.wraps |= 1U << bit;
     tile.b_tiles = divisor(tiles_along(tile.b));
     work.per_row = divisor(tiles_along(tile.a));
 

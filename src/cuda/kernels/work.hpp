@@ -83,7 +83,8 @@ struct Tile {
     Divisor loads_per_line, stores_per_line;
     int64_t line_stride;
     uint32_t line_pitch; // in shared memory
-    uint32_t dense;      // whether the destination has no gaps along `c` and `a`
+    uint16_t wraps;      // a bit at each multiple of `c`'s size
+    uint16_t dense;      // whether the destination has no gaps along `c` and `a`
 };
 
 // The argument of a kernel for one copy.
