@@ -82,7 +82,7 @@ CUresult cuCtxCreate_v2(CUcontext *context, unsigned int flags, CUdevice device)
 
 /* A function that the driver lacks is NULL. */
 typedef struct driver_table {
-#define DRIVER_FIELD(name) __typeof__(name) *(name);
+#define DRIVER_FIELD(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
     DRIVER_FUNCTIONS(DRIVER_FIELD)
 #undef DRIVER_FIELD
 } driver_table;
