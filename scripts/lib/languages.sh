@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the checks and linters of the Rust, Go and Julia bindings share. Source it after common.sh.
+# What the checks and linters of the bindings and examples share. Source it after common.sh.
 
 need_rust() {
     { cargo clippy --version && cargo fmt --version; } &>/dev/null || need_conda rust rust
@@ -22,6 +22,11 @@ need_julia() {
     need_conda julia julia
     # The closing colon keeps the precompiled standard library.
     export JULIA_DEPOT_PATH=$PC_CACHE/julia: JULIA_PKG_OFFLINE=true JULIA_PKG_SERVER=
+}
+
+need_python_headers() {
+    PC_PYTHON_INCLUDE=$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')
+    [[ -f $PC_PYTHON_INCLUDE/Python.h ]] || need_apt python3-dev
 }
 
 on_mock() { PITCHCOPY_MOCK_STRICT=1 LD_PRELOAD=$PC_MOCK "$@"; }
