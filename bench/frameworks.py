@@ -158,8 +158,9 @@ def main() -> int:
     writer = csv.writer(arguments.csv, lineterminator="\n")
     writer.writerow([*COLUMNS, "problem"])
     cases, failures = [], []
-    stream = cupy.cuda.Stream(non_blocking=True)
-    with stream, torch.cuda.stream(torch.cuda.ExternalStream(stream.ptr)):
+    # PyTorch's streams are never destroyed, and it uses this one when it frees pinned tensors.
+    stream = torch.cuda.Stream()
+    with torch.cuda.stream(stream), cupy.cuda.ExternalStream(stream.cuda_stream):
         buffers = Buffers([copy for copy, _ in work])
         for copy, direction in work:
             case = Case("frameworks", copy.name, direction, device)

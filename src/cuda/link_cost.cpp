@@ -116,10 +116,13 @@ LinkCosts link_costs(const Transfer &transfer, uint64_t engine_calls,
     if (std::min(costs.engine_ns, costs.kernel_ns) > real(limits.host_function_ns)) {
         const unsigned threads = host::threads_for(
             total_bytes(transfer), static_cast<uint64_t>(host.traffic), max_host_threads);
+        const double lines = host.step < host.run_bytes + line_bytes
+                                 ? host.traffic / real(limits.thread_bytes_per_ns)
+                                 : host.runs * real(host.run_bytes + line_bytes - host.alignment) /
+                                       line_bytes * real(limits.thread_line_ns);
         const double one_thread =
-            host.traffic / real(limits.thread_bytes_per_ns) +
-            host.runs * pages_a_run(host) *
-                real(uploads ? limits.thread_page_read_ns : limits.thread_page_write_ns);
+            lines + host.runs * pages_a_run(host) *
+                        real(uploads ? limits.thread_page_read_ns : limits.thread_page_write_ns);
         costs.staged_ns = real(limits.host_function_ns) +
                           host.bytes / real(limits.link_bytes_per_ns) + one_thread / threads;
     }

@@ -14,9 +14,10 @@ bool driver_stages_well(const Transfer &transfer) {
         (uploads ? limits.staged_up_from_bytes : limits.staged_down_from_bytes))
         return false;
     const uint64_t rows = rows_per_copy(transfer);
-    const auto pitch = static_cast<uint64_t>((uploads ? transfer.src : transfer.dst).stride[0]);
+    const auto pitches =
+        static_cast<uint64_t>(transfer.src.stride[0] | (uploads ? 0 : transfer.dst.stride[0]));
     return rows < limits.staged_from_odd_rows ||
-           ((transfer.row_bytes | pitch) % 16 == 0 && rows < limits.staged_from_rows &&
+           ((transfer.row_bytes | pitches) % 16 == 0 && rows < limits.staged_from_rows &&
             rows / transfer.extent[0] < limits.staged_from_slices);
 }
 
@@ -40,8 +41,10 @@ Route fastest_over_link(const Transfer &transfer, const DeviceTraits &traits, bo
     if (forced().route && (forced().route != Route::staged || staging))
         return forced().route == Route::kernel && !kernels ? Route::engine : *forced().route;
     const uint64_t calls = engine_calls(transfer, traits);
-    // Most copies are too few rows for anything to make up a kernel's slower start.
-    if (calls == 1 && rows_per_copy(transfer) < thresholds().engine_to_rows)
+    // Most copies have too few rows, too close together, to make up a kernel's slower start.
+    const Reach span = reach(transfer, is_host(transfer.dst) ? transfer.dst : transfer.src);
+    if (calls == 1 && rows_per_copy(transfer) < thresholds().engine_to_rows &&
+        static_cast<uint64_t>(span.end - span.begin) < thresholds().engine_to_span)
         return Route::engine;
     const LinkCosts costs = link_costs(transfer, calls, max_host_threads);
     const bool kernel = kernels && costs.kernel_ns < costs.engine_ns;

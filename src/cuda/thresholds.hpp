@@ -35,7 +35,8 @@ enum class Method { words, shifted, tile };
     X(link_bytes_per_ns, 52)                                                                       \
     X(kernel_link_percent, 103)                                                                    \
     X(kernel_start_ns, 3000)                                                                       \
-    X(engine_to_rows, 64)                                                                          \
+    X(engine_to_rows, 512)                                                                         \
+    X(engine_to_span, 64 << 20)                                                                    \
     /* What the engine pays for each further call, and for each slice. */                          \
     X(engine_call_ns, 4000)                                                                        \
     X(engine_slice_ns, 12)                                                                         \
@@ -49,11 +50,12 @@ enum class Method { words, shifted, tile };
     X(write_byte_ps, 14)                                                                           \
     X(kernel_write_percent, 130)                                                                   \
     X(kernel_byte_write_ps, 550)                                                                   \
-    /* Staging in stream order: waking the threads, and one's pace along lines and pages. */       \
+    /* Staging in stream order: waking the threads, and one's pace in bytes, lines and pages. */   \
     X(host_function_ns, 100000)                                                                    \
-    X(thread_bytes_per_ns, 7)                                                                      \
-    X(thread_page_read_ns, 8)                                                                      \
-    X(thread_page_write_ns, 35)                                                                    \
+    X(thread_bytes_per_ns, 5)                                                                      \
+    X(thread_line_ns, 17)                                                                          \
+    X(thread_page_read_ns, 2)                                                                      \
+    X(thread_page_write_ns, 25)                                                                    \
     /* The driver's own staging is as quick for a small pageable copy of few rows. */              \
     X(staged_up_from_bytes, 256 << 10)                                                             \
     X(staged_down_from_bytes, 32 << 10)                                                            \

@@ -47,9 +47,11 @@ Method method_for(const Transfer &transfer, uint32_t unit) {
         const bool close = magnitude(transfer.src.stride[0]) <= row + limits.tile_gap;
         if (is_transposed(transfer) && row < (unit < 4 ? limits.tile_to_row : 32))
             return Method::tile;
+        // A row of one word is already one load, so a tile pays only if it skips little.
+        const bool gathers = row > unit || magnitude(transfer.src.stride[0]) * unit <= 2;
         if (to_host     ? dense && unit < 4 && row < limits.link_tile_to_row
             : from_host ? close && unit <= 4 && row < limits.tile_to_row
-                        : dense && unit < 4 && row < limits.shifted_from_row)
+                        : dense && gathers && unit < 4 && row < limits.shifted_from_row)
             return Method::tile;
     }
     const bool shifted =

@@ -89,7 +89,7 @@ Descriptor describe(const End &dst, const End &src, size_t width, size_t height)
     return copy;
 }
 
-// The simplest call is the fastest: the driver does not notice that a 2D copy is dense.
+// The driver does not notice that a pitched copy is dense. Its 3D call is as quick as the 2D one.
 void call(const Transfer &transfer, const Cover &cover, uint64_t dst_address, uint64_t src_address,
           CUstream stream) {
     const Driver &driver = cu();
@@ -99,9 +99,7 @@ void call(const Transfer &transfer, const Cover &cover, uint64_t dst_address, ui
     const End dst = end_of(transfer, transfer.dst, cover, dst_address);
     const End src = end_of(transfer, transfer.src, cover, src_address);
     const size_t height = cover.rows != no_axis ? transfer.extent[cover.rows] : 1;
-    // A 2D call cannot name a layer of an array, even the first.
-    const bool flat = cover.slices == no_axis && !is_array(transfer.dst) && !is_array(transfer.src);
-    if (!driver.cuMemcpy3DAsync_v2 || (flat && driver.cuMemcpy2DAsync_v2)) {
+    if (!driver.cuMemcpy3DAsync_v2) {
         const auto copy = describe<CUDA_MEMCPY2D>(dst, src, transfer.row_bytes, height);
         return driver.cuMemcpy2DAsync_v2(&copy, stream);
     }

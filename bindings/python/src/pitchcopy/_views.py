@@ -25,6 +25,8 @@ _DLPACK_HOST = (1, 3)  # pageable, pinned
 _DLPACK_GPU = (2, 13)  # device, managed
 _MOST_TYPES = 256
 
+_cupy_elements: dict[object, _elements.Element] = {}
+
 
 def _layout(shape: Shape, strides: Shape | None, unit: int, element_size: int) -> Layout:
     if strides is not None:
@@ -72,8 +74,14 @@ def _from_interface(array: object, interface: dict[str, Any], gpu: Gpu | None) -
 
 
 def _read_cupy(array: Any, _stream: int | None) -> View:
-    interface = array.__cuda_array_interface__
-    return _from_interface(array, interface, (None, interface.get("stream", 0), True))
+    """CuPy builds its array interface afresh each time, which is slower than attributes."""
+    dtype = array.dtype
+    element = _cupy_elements.get(dtype)
+    if element is None:
+        element = _elements.from_interface(array.__cuda_array_interface__, array)
+        _cupy_elements[dtype] = element
+    gpu = None, sys.modules["cupy"].cuda.get_current_stream().ptr, True
+    return array, element, (array.shape, array.strides, 1), (array.data.ptr, 0, None), True, gpu
 
 
 def _read_dlpack(array: Any, stream: int | None) -> View:
