@@ -2,6 +2,8 @@ src_include = include_directories('.')
 internal_dep = declare_dependency(
   include_directories: [public_include, src_include],
   dependencies: [threads_dep, dl_dep],
+  # Each copy zeroes a dozen structs, and GCC's own choice, rep stos, is slow to start.
+  compile_args: cxx.get_supported_arguments('-mstringop-strategy=libcall', '-fno-plt'),
 )
 layer_options = {
   'dependencies': internal_dep,

@@ -14,7 +14,6 @@ namespace {
 // The unversioned name is often the Toolkit's stub.
 constexpr const char *library_name = "libcuda.so.1";
 
-constinit std::atomic<const Driver *> loaded{nullptr};
 constinit std::atomic<bool> seen_live{false};
 constinit std::atomic<bool> lost{false};
 
@@ -52,24 +51,6 @@ Driver open_driver() noexcept {
     return driver;
 }
 
-// No lock, since dlopen runs constructors that may copy, and a fork may come at any time. Threads
-// that race each open the library, and one result is kept.
-[[gnu::noinline]] const Driver &load() noexcept {
-    const Driver opened = open_driver();
-    Driver *mine = &first;
-    if (!first_claimed.test_and_set()) {
-        first = opened;
-    } else if (mine = new (std::nothrow) Driver(opened); mine == nullptr) {
-        return no_memory;
-    }
-    const Driver *winner = nullptr;
-    if (loaded.compare_exchange_strong(winner, mine))
-        return *mine;
-    if (mine != &first)
-        delete mine;
-    return *winner;
-}
-
 pc_status status_of(CUresult result) {
     switch (result) {
     case CUDA_ERROR_OUT_OF_MEMORY:
@@ -88,9 +69,22 @@ pc_status status_of(CUresult result) {
 
 } // namespace
 
-const Driver &cu() noexcept {
-    const Driver *driver = loaded.load(std::memory_order_acquire);
-    return driver != nullptr ? *driver : load();
+// No lock, since dlopen runs constructors that may copy, and a fork may come at any time. Threads
+// that race each open the library, and one result is kept.
+const Driver &load_driver() noexcept {
+    const Driver opened = open_driver();
+    Driver *mine = &first;
+    if (!first_claimed.test_and_set()) {
+        first = opened;
+    } else if (mine = new (std::nothrow) Driver(opened); mine == nullptr) {
+        return no_memory;
+    }
+    const Driver *winner = nullptr;
+    if (loaded_driver.compare_exchange_strong(winner, mine))
+        return *mine;
+    if (mine != &first)
+        delete mine;
+    return *winner;
 }
 
 void fail_call(const char *name, CUresult result) {

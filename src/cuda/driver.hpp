@@ -5,6 +5,7 @@
 #include "cuda/symbols.hpp"
 
 #include <array>
+#include <atomic>
 
 namespace pitchcopy::cuda {
 
@@ -63,8 +64,14 @@ struct Driver {
     }
 };
 
+inline constinit std::atomic<const Driver *> loaded_driver{nullptr};
+const Driver &load_driver() noexcept;
+
 // Opens the library the first time, and never initialises it. A failure is kept.
-const Driver &cu() noexcept;
+inline const Driver &cu() noexcept {
+    const Driver *driver = loaded_driver.load(std::memory_order_acquire);
+    return driver != nullptr ? *driver : load_driver();
+}
 
 // Fails unless a driver is there to be called, with all that any work needs.
 void require_driver();

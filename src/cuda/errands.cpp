@@ -127,6 +127,10 @@ void run_alone(const Transfer &transfer, const Lane &lane) {
     log_decision(transfer, decision);
     if (decision.route == Route::kernel)
         return writing([&] { launch_alone(transfer, lane); });
+    if (decision.route == Route::engine && !must_wait_after(transfer, lane)) {
+        check_engine_calls(engine_calls(transfer, lane.context.traits), lane.capturing);
+        return writing([&] { run_engine(transfer, lane); });
+    }
 
     Errands errands;
     (decision.route == Route::host     ? errands.host

@@ -58,6 +58,8 @@ void Venue::meet(std::span<Context *const> contexts) const {
 }
 
 void Venue::begin(std::span<Context *const> contexts) const {
+    if (contexts.size() == 1 && contexts.front() == lead_)
+        return;
     for (Context *context : contexts) {
         if (context == lead_)
             continue;
@@ -71,7 +73,8 @@ void Venue::begin(std::span<Context *const> contexts) const {
 }
 
 void Venue::end(std::span<Context *const> contexts, bool queued) const {
-    meet(contexts);
+    if (contexts.size() > 1)
+        meet(contexts);
     if (queued && (options_.flags & PC_FLAG_ASYNC) == 0) {
         const Entered entered(*contexts.front(), current_);
         cu().cuStreamSynchronize(stream());

@@ -1,5 +1,6 @@
 #include "cuda/routes/engine.hpp"
 
+#include <algorithm>
 #include <cinttypes>
 #include <utility>
 
@@ -14,9 +15,10 @@ struct Cover {
     uint64_t count = 1;
 };
 
-bool is_pitch(const Transfer &transfer, const Side &side, uint32_t axis, uint64_t max_pitch) {
-    const auto stride = static_cast<uint64_t>(side.stride[axis]);
-    return stride >= transfer.row_bytes && stride <= max_pitch;
+bool is_pitch(const Transfer &transfer, uint32_t axis, uint64_t max_pitch) {
+    const auto dst = static_cast<uint64_t>(transfer.dst.stride[axis]);
+    const auto src = static_cast<uint64_t>(transfer.src.stride[axis]);
+    return std::min(dst, src) >= transfer.row_bytes && std::max(dst, src) <= max_pitch;
 }
 
 bool is_slice_stride(const Transfer &transfer, const Side &side, uint32_t rows, uint32_t slices) {
@@ -30,8 +32,7 @@ Cover best_cover(const Transfer &transfer, const DeviceTraits &traits) {
     if (is_array(transfer.dst) || is_array(transfer.src))
         return {0, transfer.form == PC_FORM_2D ? no_axis : 1, rows_per_copy(transfer)};
     for (uint32_t rows = 0; rows < transfer.rank; ++rows) {
-        if (!is_pitch(transfer, transfer.dst, rows, traits.max_pitch) ||
-            !is_pitch(transfer, transfer.src, rows, traits.max_pitch))
+        if (!is_pitch(transfer, rows, traits.max_pitch))
             continue;
         if (transfer.extent[rows] > best.count)
             best = {rows, no_axis, transfer.extent[rows]};
@@ -115,6 +116,8 @@ void call(const Transfer &transfer, const Cover &cover, uint64_t dst_address, ui
 } // namespace
 
 uint64_t engine_calls(const Transfer &transfer, const DeviceTraits &traits) noexcept {
+    if (transfer.rank == 1 && is_pitch(transfer, 0, traits.max_pitch))
+        return transfer.count;
     return rows_per_copy(transfer) / best_cover(transfer, traits).count * transfer.count;
 }
 
