@@ -102,12 +102,14 @@ shared_ptr<const Program> program_to_launch(Executable &executable) {
         executable.program = program;
     }
     shared_ptr<Program> own;
+    Launching launch;
     for (size_t i = 0; i < executable.program->steps.size(); ++i)
-        if (auto early = executable.program->steps[i]->at_launch(executable.bytes_held)) {
+        if (auto early = executable.program->steps[i]->at_launch(launch)) {
             if (!own)
                 own = std::make_shared<Program>(*executable.program);
             own->steps[i] = std::move(early);
         }
+    executable.bytes_held += launch.bytes_read;
     return own ? own : executable.program;
 }
 

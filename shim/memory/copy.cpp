@@ -41,8 +41,8 @@ Operand facing(Operand side, const Operand &other) {
 void check_disjoint(const Copy &copy) {
     const auto [width, height, depth] = copy.extent;
     const Region &dst = copy.dst;
-    if (copy.src.array != dst.array || copy.src.row(height - 1, depth - 1) + width <= dst.first ||
-        dst.row(height - 1, depth - 1) + width <= copy.src.first)
+    if (copy.src.array != dst.array || copy.src.end(copy.extent) <= dst.first ||
+        dst.end(copy.extent) <= copy.src.first)
         return;
     for (uint64_t z = 0; z < depth; ++z)
         for (uint64_t y = 0; y < height; ++y) {
@@ -78,13 +78,12 @@ void stage(Copy &copy) {
 }
 
 shared_ptr<Copy> split_tail(Copy &copy) {
-    const auto [width, height, depth] = copy.extent;
-    copy.withheld = std::min(width, staging_size);
+    copy.withheld = std::min(copy.extent.width, staging_size);
     auto tail = std::make_shared<Copy>();
     tail->src = copy.src;
     tail->dst = copy.dst;
-    tail->src.first = copy.src.row(height - 1, depth - 1) + width - copy.withheld;
-    tail->dst.first = copy.dst.row(height - 1, depth - 1) + width - copy.withheld;
+    tail->src.first = copy.src.end(copy.extent) - copy.withheld;
+    tail->dst.first = copy.dst.end(copy.extent) - copy.withheld;
     tail->extent = {copy.withheld, 1, 1};
     return tail;
 }
@@ -131,12 +130,17 @@ bool Copy::run() const {
     return true;
 }
 
-shared_ptr<const Work> Copy::at_launch(uint64_t &bytes_held) const {
-    if (src.place != Place::pageable || dst.on_host())
+shared_ptr<const Work> Copy::at_launch(Launching &launch) const {
+    if (dst.place == Place::pageable) {
+        launch.written_begin = std::min(launch.written_begin, dst.first);
+        launch.written_end = std::max(launch.written_end, dst.end(extent));
+    }
+    if (src.place != Place::pageable || dst.on_host() ||
+        (src.first < launch.written_end && launch.written_begin < src.end(extent)))
         return nullptr;
     const auto early = std::make_shared<Copy>(*this);
     stage(*early);
-    bytes_held += early->staged.size();
+    launch.bytes_read += early->staged.size();
     return early;
 }
 

@@ -14,8 +14,9 @@ struct Copy : Work {
 
     CUgraphNodeType type() const override { return CU_GRAPH_NODE_TYPE_MEMCPY; }
     bool run() const override;
-    // A graph reads the pageable source of an upload at its launch, before any of its nodes run.
-    shared_ptr<const Work> at_launch(uint64_t &bytes_held) const override;
+    // A graph reads the pageable source of an upload at its launch, before any of its nodes run,
+    // unless an earlier copy writes there.
+    shared_ptr<const Work> at_launch(Launching &launch) const override;
     const char *obstacle_to(const Work &replacement) const override;
 };
 

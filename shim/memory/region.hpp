@@ -35,6 +35,9 @@ struct Region {
     bool on_host() const { return place == Place::pageable || place == Place::pinned; }
     bool hidden_from_host() const { return place == Place::device || place == Place::array; }
     uint64_t row(uint64_t y, uint64_t z) const { return first + y * pitch + z * slice; }
+    uint64_t end(const Extent &extent) const {
+        return row(extent.height - 1, extent.depth - 1) + extent.width;
+    }
 };
 
 enum class Use { read, write };

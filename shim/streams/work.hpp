@@ -5,6 +5,12 @@
 
 namespace mock {
 
+// What the steps of one launch of a graph have asked for so far.
+struct Launching {
+    uint64_t bytes_read = 0;
+    uint64_t written_begin = UINT64_MAX, written_end = 0; // around all copies to pageable memory
+};
+
 // As it stands, work that does nothing.
 struct Work {
     virtual ~Work() = default;
@@ -12,7 +18,7 @@ struct Work {
     // With the lock held. False if it must be tried again later. A refusal poisons the context.
     virtual bool run() const { return true; }
     // What one launch of a graph runs in its place, if the launch itself reads its input; or null.
-    virtual shared_ptr<const Work> at_launch(uint64_t & /*bytes_held*/) const { return nullptr; }
+    virtual shared_ptr<const Work> at_launch(Launching & /*launch*/) const { return nullptr; }
     // Why an executable graph cannot take `replacement`, of the same type, in its place; or null.
     virtual const char *obstacle_to(const Work & /*replacement*/) const { return nullptr; }
 };
