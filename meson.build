@@ -9,7 +9,11 @@ pkgconfig = import('pkgconfig')
 cc = meson.get_compiler('c')
 cxx = meson.get_compiler('cpp')
 
-add_project_arguments('-Wshadow', '-D_GNU_SOURCE', language: ['c', 'cpp'])
+add_project_arguments('-D_GNU_SOURCE', language: ['c', 'cpp'])
+# In a unity build, one file's private names would count as shadowed by the next file's variables.
+if get_option('unity') == 'off'
+  add_project_arguments('-Wshadow', language: ['c', 'cpp'])
+endif
 if get_option('fuzz')
   if cxx.get_id() != 'clang' or not get_option('b_sanitize').contains('address')
     error('-Dfuzz=true needs Clang, and -Db_sanitize=address for the coverage hooks')

@@ -6,10 +6,10 @@
 namespace conformance {
 namespace {
 
-constexpr size_t size = 1 << 18;
+constexpr size_t buffer_size = 1 << 18;
 
 void copy_all(Buffer &dst, Buffer &src, const pc_options &options) {
-    const pc_memcpy2d_params params = flat(size);
+    const pc_memcpy2d_params params = flat(buffer_size);
     EXPECT_OK(pc_memcpy2d, dst.data(), src.data(), &params, &options);
     dst.model = src.model;
 }
@@ -19,7 +19,7 @@ void chain_keeps_its_order(Target target) {
     std::vector<Buffer> chain;
     for (const Kind kind : {Kind::pinned, Kind::device, Kind::device, Kind::pinned, Kind::pinned,
                             Kind::device, Kind::pinned, Kind::pageable})
-        chain.emplace_back(target, kind, size, random);
+        chain.emplace_back(target, kind, buffer_size, random);
     const Stream stream(target);
     for (size_t i = 1; i < chain.size(); ++i)
         copy_all(chain[i], chain[i - 1], stream.options(PC_FLAG_ASYNC));
@@ -29,11 +29,12 @@ void chain_keeps_its_order(Target target) {
 
 void pageable_sides_are_finished(Target target) {
     Random random(12);
-    Buffer src(target, Kind::pageable, size, random), dst(target, Kind::pageable, size, random);
-    Buffer device(target, Kind::device, size, random);
+    Buffer src(target, Kind::pageable, buffer_size, random),
+        dst(target, Kind::pageable, buffer_size, random);
+    Buffer device(target, Kind::device, buffer_size, random);
     const Stream stream(target);
     copy_all(device, src, stream.options(PC_FLAG_ASYNC));
-    std::memset(src.data(), 0, size);
+    std::memset(src.data(), 0, buffer_size);
     copy_all(dst, device, stream.options(PC_FLAG_ASYNC));
     dst.verify("with the source overwritten and no wait for the stream");
 }
@@ -58,10 +59,10 @@ void queued_run_outlives_its_plan(Target target) {
 
 void free_waits(Target target) {
     Random random(14);
-    Buffer dst(target, Kind::pinned, size, random);
+    Buffer dst(target, Kind::pinned, buffer_size, random);
     const Stream stream(target);
     {
-        Buffer src(target, Kind::device, size, random);
+        Buffer src(target, Kind::device, buffer_size, random);
         copy_all(dst, src, stream.options(PC_FLAG_ASYNC));
     }
     dst.verify("after the source was freed");

@@ -1,6 +1,10 @@
 # shellcheck shell=bash
 # Configures, builds and installs the project.
 
+# Each target as one translation unit, which is several times quicker: most of a small file's time
+# goes on the standard headers. For every build but the release build.
+PC_UNITY=(-Dunity=on -Dunity_size=100)
+
 # configure FOLDER OPTION...: keeps a folder that is already configured, and sets these options.
 configure() {
     local folder=$1
@@ -55,7 +59,7 @@ configure_sanitized() {
     PC_SANITIZED=${PC_SANITIZED:-$PC_ROOT/build-asan}
     CC=clang CXX=clang++ configure "$PC_SANITIZED" -Dwerror=true -Db_sanitize=address,undefined \
         -Dfuzz=true -Db_lundef=false -Doptimization=1 -Ddebug=false -Dgpu_archs=90 \
-        "-Dc_args=$flags" "-Dcpp_args=$flags"
+        "${PC_UNITY[@]}" "-Dc_args=$flags" "-Dcpp_args=$flags"
 }
 
 # Restarts the calling script with address randomisation off, where that is allowed: the sanitizers

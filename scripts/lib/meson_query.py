@@ -51,18 +51,11 @@ def tally(build: Path, _: str) -> list[str]:
     return [f"{passed} {len(lines) - passed - results['SKIP']} {results['SKIP']}"]
 
 
-def unique_commands(build: Path, _: str) -> list[str]:
-    """The compilation database, with one command for a file that is built in several ways."""
-    commands = reversed(records(build / "compile_commands.json"))
-    return [json.dumps(list({command["file"]: command for command in commands}.values()))]
-
-
 QUESTIONS = {
     "installed-targets": installed_targets,
     "target": named_target,
     "suite-targets": suite_targets,
     "tally": tally,
-    "unique-commands": unique_commands,
 }
 
 

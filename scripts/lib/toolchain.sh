@@ -53,6 +53,12 @@ need_clang() {
     [[ -d $(clang++ -print-resource-dir)/lib ]] || need_apt libclang-rt-dev
 }
 
+# Sets PC_PYTHON_INCLUDE to the folder of Python.h.
+need_python_headers() {
+    PC_PYTHON_INCLUDE=$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')
+    [[ -f $PC_PYTHON_INCLUDE/Python.h ]] || need_apt python3-dev
+}
+
 # try_library PKG_CONFIG_NAME PACKAGE
 try_library() {
     have pkg-config || try_apt pkg-config || return 1

@@ -115,7 +115,7 @@ static void lay_out(const strided *v, const view *side, uint64_t unit, int64_t *
     }
 }
 
-static shape finish(const strided *v) {
+static shape as_shape(const strided *v) {
     const uint64_t unit = one_in(5) ? 1 : v->element_size;
     int64_t src_stride[PC_MAX_RANK] = {0}, dst_stride[PC_MAX_RANK] = {0};
     lay_out(v, &v->src, unit, src_stride);
@@ -149,7 +149,7 @@ static strided channels(uint64_t bytes) {
 static shape strided_shape(shape_family family, uint64_t bytes) {
     if (family == CHANNELS) {
         const strided v = channels(bytes);
-        return finish(&v);
+        return as_shape(&v);
     }
     const uint64_t size = RANDOM_PICK(element_sizes);
     const uint64_t low_rank = family == TRANSPOSED ? 2 : family == ARBITRARY_ND ? 0 : 1;
@@ -172,7 +172,7 @@ static shape strided_shape(shape_family family, uint64_t bytes) {
         random_shuffle(v.dst.order, v.rank);
         v.src.repeated = one_in(8) ? random_mask() : 0;
     }
-    return finish(&v);
+    return as_shape(&v);
 }
 
 shape random_shape(shape_family family, uint64_t bytes) {

@@ -7,11 +7,11 @@
 namespace pitchcopy::cuda {
 namespace {
 
-constexpr uint32_t no_axis = PC_MAX_RANK;
+constexpr uint32_t uncovered = PC_MAX_RANK;
 
 // The axes that one call covers as its rows and its slices.
 struct Cover {
-    uint32_t rows = no_axis, slices = no_axis;
+    uint32_t rows = uncovered, slices = uncovered;
     uint64_t count = 1;
 };
 
@@ -30,12 +30,12 @@ bool is_slice_stride(const Transfer &transfer, const Side &side, uint32_t rows, 
 Cover best_cover(const Transfer &transfer, const DeviceTraits &traits) {
     Cover best;
     if (is_array(transfer.dst) || is_array(transfer.src))
-        return {0, transfer.form == PC_FORM_2D ? no_axis : 1, rows_per_copy(transfer)};
+        return {0, transfer.form == PC_FORM_2D ? uncovered : 1, rows_per_copy(transfer)};
     for (uint32_t rows = 0; rows < transfer.rank; ++rows) {
         if (!is_pitch(transfer, rows, traits.max_pitch))
             continue;
         if (transfer.extent[rows] > best.count)
-            best = {rows, no_axis, transfer.extent[rows]};
+            best = {rows, uncovered, transfer.extent[rows]};
         for (uint32_t slices = rows + 1; slices < transfer.rank; ++slices) {
             const uint64_t count = transfer.extent[rows] * transfer.extent[slices];
             if (count > best.count && is_slice_stride(transfer, transfer.dst, rows, slices) &&
@@ -56,9 +56,9 @@ struct End {
 End end_of(const Transfer &transfer, const Side &side, const Cover &cover, uint64_t address) {
     if (is_array(side))
         return {CU_MEMORYTYPE_ARRAY, address, side.origin[0], side.origin[1], side.origin[2], 0, 0};
-    size_t pitch = cover.rows != no_axis ? side.stride[cover.rows] : transfer.row_bytes;
-    const size_t rows = cover.rows != no_axis ? transfer.extent[cover.rows] : 1;
-    size_t height = cover.slices != no_axis ? side.stride[cover.slices] / pitch : rows;
+    size_t pitch = cover.rows != uncovered ? side.stride[cover.rows] : transfer.row_bytes;
+    const size_t rows = cover.rows != uncovered ? transfer.extent[cover.rows] : 1;
+    size_t height = cover.slices != uncovered ? side.stride[cover.slices] / pitch : rows;
     // Into a layered 1D array the driver steps from layer to layer by the pitch alone.
     if (rows == 1 && height > 1 && pitch * height <= INT32_MAX)
         pitch *= std::exchange(height, 1);
@@ -94,12 +94,12 @@ Descriptor describe(const End &dst, const End &src, size_t width, size_t height)
 void call(const Transfer &transfer, const Cover &cover, uint64_t dst_address, uint64_t src_address,
           CUstream stream) {
     const Driver &driver = cu();
-    if (cover.rows == no_axis && driver.cuMemcpyAsync)
+    if (cover.rows == uncovered && driver.cuMemcpyAsync)
         return driver.cuMemcpyAsync(dst_address, src_address, transfer.row_bytes, stream);
 
     const End dst = end_of(transfer, transfer.dst, cover, dst_address);
     const End src = end_of(transfer, transfer.src, cover, src_address);
-    const size_t height = cover.rows != no_axis ? transfer.extent[cover.rows] : 1;
+    const size_t height = cover.rows != uncovered ? transfer.extent[cover.rows] : 1;
     if (!driver.cuMemcpy3DAsync_v2) {
         const auto copy = describe<CUDA_MEMCPY2D>(dst, src, transfer.row_bytes, height);
         return driver.cuMemcpy2DAsync_v2(&copy, stream);
@@ -107,7 +107,7 @@ void call(const Transfer &transfer, const Cover &cover, uint64_t dst_address, ui
     auto copy = describe<CUDA_MEMCPY3D>(dst, src, transfer.row_bytes, height);
     copy.srcZ = src.z;
     copy.dstZ = dst.z;
-    copy.Depth = cover.slices != no_axis ? transfer.extent[cover.slices] : 1;
+    copy.Depth = cover.slices != uncovered ? transfer.extent[cover.slices] : 1;
     copy.srcHeight = src.height;
     copy.dstHeight = dst.height;
     driver.cuMemcpy3DAsync_v2(&copy, stream);

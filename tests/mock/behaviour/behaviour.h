@@ -14,8 +14,8 @@ typedef struct group {
 } group;
 
 #define GROUP(name, ...)                                                                           \
-    static const struct CMUnitTest tests[] = {__VA_ARGS__};                                        \
-    const group name##_group = {#name, tests, COUNT(tests)}
+    static const struct CMUnitTest name##_tests[] = {__VA_ARGS__};                                 \
+    const group name##_group = {#name, name##_tests, COUNT(name##_tests)}
 #define T cmocka_unit_test
 
 #define LIVE(resource) TRY(pc_mock_live_count, PC_MOCK_##resource)
