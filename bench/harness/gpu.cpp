@@ -25,6 +25,7 @@ Gpu::Gpu(int32_t ordinal) {
     driver().cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the constructor has already loaded the driver
 Gpu::~Gpu() {
     driver().cuStreamDestroy.attempt(stream_);
     pc_trim();

@@ -39,7 +39,7 @@ void CsvFile::write(const std::vector<std::string> &fields) {
             out << std::quoted(field, '"', '"');
         separator = ",";
     }
-    if (!(out << std::endl))
+    if (!(out << '\n' << std::flush))
         throw std::system_error(errno, std::generic_category(), "cannot write " + path_);
 }
 

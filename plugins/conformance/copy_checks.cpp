@@ -107,13 +107,13 @@ void check_direction(Report &report, const std::string &name, End to, End from) 
 }
 
 void from_several_threads(Target target) {
-    std::vector<std::future<void>> threads;
-    for (uint64_t seed = 0; seed < 4; ++seed)
-        threads.push_back(std::async(std::launch::async, [=] {
+    std::vector<std::future<void>> threads(4);
+    for (uint64_t seed = 0; seed < threads.size(); ++seed)
+        threads[seed] = std::async(std::launch::async, [=] {
             const End device{target, Kind::device}, host{target, Kind::pageable};
             single_copies(device, host, forms[seed % 3], seed);
             single_copies(device, device, forms[seed % 3], seed);
-        }));
+        });
     for (std::future<void> &thread : threads)
         thread.get();
 }

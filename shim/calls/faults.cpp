@@ -16,7 +16,8 @@ struct Fault {
     uint64_t seen = 0;
 };
 
-uint64_t calls[index_of(Function::any) + 1];
+constexpr size_t counters = index_of(Function::any) + 1;
+uint64_t calls[counters];
 uint64_t injected;
 
 std::vector<Fault> &faults() {

@@ -15,8 +15,8 @@ Settings current;
 
 uint64_t number(std::string_view text, uint64_t least, uint64_t most) {
     uint64_t value = 0;
-    const char *end = text.data() + text.size();
-    const auto parsed = std::from_chars(text.data(), end, value);
+    const char *end = text.end();
+    const auto parsed = std::from_chars(text.begin(), end, value);
     if (parsed.ec != std::errc() || parsed.ptr != end || value < least || value > most)
         invalid("'%s' is not a number from %lu to %lu", std::string(text).c_str(), least, most);
     return value;
@@ -62,9 +62,9 @@ void configure_hardware(std::string_view name, const char *value) {
     else if (name == "DRIVER_VERSION")
         next.driver_version = static_cast<int>(number(value, 1000, 99990));
     else
-        invalid("there is no setting named '%s'", name.data());
+        invalid("there is no setting named '%s'", std::string(name).c_str());
     if (process().initialised)
-        invalid("%s cannot change after cuInit", name.data());
+        invalid("%s cannot change after cuInit", std::string(name).c_str());
     current = next;
 }
 

@@ -131,7 +131,9 @@ void api::cuDevicePrimaryCtxRelease_v2(CUdevice device) {
     // The wait lets other threads in, and one of them may retain the context.
     if (context->retains == 1)
         finish_work(*context);
-    if (context->retains != 0 && --context->retains == 0)
+    if (context->retains == 0)
+        return;
+    if (--context->retains == 0)
         deactivate(context);
 }
 

@@ -95,7 +95,7 @@ void fail_call(const char *name, CUresult result) {
         text = "an error";
     Failure thrown = failure(status_of(result), "%s gave %s (%d)", name, text, int{result});
     thrown.error.driver_code = result;
-    throw Failure{thrown};
+    fail(thrown);
 }
 
 void fail_missing(const char *name) {

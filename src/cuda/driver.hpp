@@ -44,6 +44,7 @@ struct Symbol<CUresult(Parameters...)> {
 };
 
 struct Driver {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a name
 #define PC_MEMBER(symbol, need) Symbol<decltype(::symbol)> symbol{#symbol, nullptr};
     PC_DRIVER_SYMBOLS(PC_MEMBER)
 #undef PC_MEMBER

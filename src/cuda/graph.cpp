@@ -101,7 +101,7 @@ void update(CUgraphExec exec, CUgraphNode node, CUgraph wrapper) {
             "(device and pinned memory, one context) change freely: set the node with a NULL exec, "
             "and instantiate again");
         thrown.error.driver_code = result;
-        throw Failure{thrown};
+        fail(thrown);
     }
     set.check(result);
 }

@@ -48,7 +48,9 @@ static bool copy(scene *s) {
 }
 
 static bool copy_twice(scene *s) {
-    return copy(s) && copy(s);
+    if (!copy(s))
+        return false;
+    return copy(s);
 }
 
 static bool run_a_plan(scene *s) {

@@ -11,9 +11,9 @@ typedef struct outcome {
 } outcome;
 
 size_t scenario_count(void);
-const char *scenario_name(size_t scenario);
+const char *scenario_name(size_t number);
 /* Plays it with the fault in a new process, where the driver is open but not yet initialised. Fails
  * the test if a check fails, or if any of the driver's resources is left. */
-outcome play(size_t scenario, fault f);
+outcome play(size_t number, fault f);
 
 #endif

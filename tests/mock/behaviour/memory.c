@@ -13,6 +13,8 @@ static size_t below(size_t limit) {
 static size_t resident_bytes(void) {
     char line[128] = "";
     FILE *file = fopen("/proc/self/statm", "r");
+    if (!file)
+        abort();
     assert_non_null(fgets(line, sizeof line, file));
     fclose(file);
     return strtoul(strchr(line, ' '), NULL, 10) * sysconf(_SC_PAGESIZE);
