@@ -72,6 +72,32 @@ TEST(transposes_and_flips) {
     check_every_way(shape_flip(100, 7));
 }
 
+/* Here the vast axis is one that tiles cut. */
+TEST(a_transpose_whose_own_rows_lie_far_apart) {
+    enum { ROWS = 320, COLUMNS = 256 };
+    const size_t pitch = 2 * slice_stride / ROWS;
+    for (int gather = 0; gather < 2; gather++) {
+        buffer near = buffer_new(DEVICE, (size_t)ROWS * COLUMNS), far[ROWS];
+        for (size_t row = 0; row < ROWS; row++)
+            far[row] = buffer_over(vast + row * pitch, DEVICE, COLUMNS);
+        const shape scatter = shape_nd(1, 2, (uint64_t[]){COLUMNS, ROWS}, (int64_t[]){ROWS, 1},
+                                       (int64_t[]){1, (int64_t)pitch});
+        const shape s = gather ? shape_reversed(&scatter) : scatter;
+        EXPECT_OK(shape_copy(gather ? near.data : vast, gather ? vast : near.data, &s, NULL));
+        for (size_t row = 0; row < ROWS; row++) {
+            for (size_t column = 0; column < COLUMNS; column++) {
+                uint8_t *here = &near.expected[column * ROWS + row];
+                uint8_t *there = &far[row].expected[column];
+                *(gather ? here : there) = *(gather ? there : here);
+            }
+            EXPECT_BUFFER(&far[row]);
+            buffer_forget(&far[row]);
+        }
+        EXPECT_BUFFER(&near);
+        buffer_free(&near);
+    }
+}
+
 TEST(random_shapes) {
     for (size_t round = scaled(20, 100); round > 0; round--) {
         const shape s = random_any_shape(random_magnitude(1, 4 * KIB));
@@ -110,6 +136,7 @@ int main(void) {
         cmocka_unit_test(aligned_words),
         cmocka_unit_test(misaligned_rows),
         cmocka_unit_test(transposes_and_flips),
+        cmocka_unit_test(a_transpose_whose_own_rows_lie_far_apart),
         cmocka_unit_test(random_shapes),
         cmocka_unit_test(pitches_past_32_bits_to_and_from_the_host),
     };

@@ -178,6 +178,24 @@ void the_lent_copy_takes_axes_in_any_form(void **) {
     assert_string_equal(text, "cbafedabcdef");
 }
 
+template <size_t number>
+pc_status numbered(pc_backend &table) {
+    static constexpr char name[] = {'n', '0' + number / 10, '0' + number % 10, 0};
+    table.name = name;
+    return PC_OK;
+}
+
+template <size_t... numbers>
+pc_status add_each(std::index_sequence<numbers...>) {
+    return (add(altered<numbered<numbers>>), ...);
+}
+
+void the_table_has_a_limit(void **) {
+    assert_status(add_each(std::make_index_sequence<max_backends>()), PC_ERR_NOT_SUPPORTED,
+                  "limit of 32 back ends");
+    assert_int_equal(backends().size(), max_backends);
+}
+
 } // namespace
 
 int main() {
@@ -191,6 +209,7 @@ int main() {
         fake_test(devices_are_numbered_across_back_ends),
         fake_test(only_what_was_allocated_is_freed),
         fake_test(the_lent_copy_takes_axes_in_any_form),
+        fake_test(the_table_has_a_limit),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
