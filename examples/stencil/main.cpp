@@ -12,7 +12,7 @@ namespace {
 constexpr pc::Extents<3> whole{24, 20, 36};
 constexpr int steps = 6;
 
-std::size_t cells(const pc::Extents<3> &extents) {
+std::size_t cell_count(const pc::Extents<3> &extents) {
     return extents[0] * extents[1] * extents[2];
 }
 
@@ -25,7 +25,7 @@ pc::View<double, 3> shaped(std::vector<double> &values, const pc::Extents<3> &ex
 void relax(const pc::View<double, 3> &field, const pc::Extents<3> &block,
            const pc::Stream &stream) {
     const pc::Extents<3> &padded = field.extents();
-    std::vector<double> before(cells(padded)), after(cells(block));
+    std::vector<double> before(cell_count(padded)), after(cell_count(block));
     pc::copy(shaped(before, padded), field, pc::Options(stream).blocking());
     for (std::size_t cell = 0; cell < after.size(); ++cell) {
         const std::size_t z = cell / block[2] / block[1], y = cell / block[2] % block[1];
@@ -53,7 +53,7 @@ void simulate() {
             throw std::runtime_error("the grid does not divide evenly between this many ranks");
         block[axis] = whole[axis] / splits[axis];
     }
-    std::vector<double> values(cells(whole));
+    std::vector<double> values(cell_count(whole));
     for (std::size_t cell = 0; cell < values.size(); ++cell)
         values[cell] = static_cast<double>(cell * cell % 1009);
     const auto block_of = [&](int owner) {
@@ -73,7 +73,7 @@ void simulate() {
         relax(field.view(), block, stream);
     }
 
-    std::vector<double> own(cells(block)), blocks(values.size());
+    std::vector<double> own(cell_count(block)), blocks(values.size());
     const int count = static_cast<int>(own.size());
     pc::copy(shaped(own, block), interior, stream);
     MPI_Gather(own.data(), count, MPI_DOUBLE, blocks.data(), count, MPI_DOUBLE, 0, grid);

@@ -24,11 +24,6 @@ need_julia() {
     export JULIA_DEPOT_PATH=$PC_CACHE/julia: JULIA_PKG_OFFLINE=true JULIA_PKG_SERVER=
 }
 
-need_python_headers() {
-    PC_PYTHON_INCLUDE=$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')
-    [[ -f $PC_PYTHON_INCLUDE/Python.h ]] || need_apt python3-dev
-}
-
 on_mock() { PITCHCOPY_MOCK_STRICT=1 LD_PRELOAD=$PC_MOCK "$@"; }
 
 # first_block README LANGUAGE: prints the first block fenced as that language.

@@ -39,12 +39,12 @@ static void ask_attribute(const char *question, CUdevice_attribute attribute) {
 }
 
 void probe_device_attributes(NO_STATE) {
-#define ASK(name) ask_attribute("attribute " #name, CU_DEVICE_ATTRIBUTE_##name)
-    ASK(MAX_PITCH);
-    ASK(TEXTURE_PITCH_ALIGNMENT);
-    ASK(ASYNC_ENGINE_COUNT);
-    ASK(PAGEABLE_MEMORY_ACCESS);
-    ASK(CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM);
+#define ATTRIBUTE(name) ask_attribute("attribute " #name, CU_DEVICE_ATTRIBUTE_##name)
+    ATTRIBUTE(MAX_PITCH);
+    ATTRIBUTE(TEXTURE_PITCH_ALIGNMENT);
+    ATTRIBUTE(ASYNC_ENGINE_COUNT);
+    ATTRIBUTE(PAGEABLE_MEMORY_ACCESS);
+    ATTRIBUTE(CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM);
 }
 
 typedef struct belongings {

@@ -9,7 +9,7 @@ if cli11_dep.found()
   test('bench-harness',
     executable('harness_test', 'harness_test.cpp',
       link_with: sweep_lib,
-      dependencies: [harness_dep, pitchcopy_dep, cmocka_dep],
+      dependencies: [harness_dep, layers_dep, cmocka_dep],
     ),
     kwargs: on_mock,
   )
