@@ -29,6 +29,7 @@ enum class Method { words, shifted, tile };
     /* Over the link, a part word is a packet of its own, so rows must be wider still. */          \
     X(link_shifted_from_row, 256)                                                                  \
     X(link_tile_to_row, 512)                                                                       \
+    X(link_tile_from_line, 2048)                                                                   \
     /* These many blocks a multiprocessor fill the link, and leave room for others' kernels. */    \
     X(link_blocks, 2)                                                                              \
     /* The link model of link_cost.cpp. Its rate, and a kernel's share of time and later start. */ \

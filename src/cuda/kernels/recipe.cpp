@@ -49,7 +49,10 @@ Method method_for(const Transfer &transfer, uint32_t unit) {
             return Method::tile;
         // A row of one word is already one load, so a tile pays only if it skips little.
         const bool gathers = row > unit || magnitude(transfer.src.stride[0]) * unit <= 2;
-        if (to_host     ? dense && unit < 4 && row < limits.link_tile_to_row
+        // A tile writes the ends of its lines unit by unit.
+        const uint64_t line = row * transfer.extent[0];
+        const bool few_ends = line % 16 == 0 || line >= limits.link_tile_from_line;
+        if (to_host     ? dense && few_ends && unit < 4 && row < limits.link_tile_to_row
             : from_host ? close && unit <= 4 && row < limits.tile_to_row
                         : dense && gathers && unit < 4 && row < limits.shifted_from_row)
             return Method::tile;

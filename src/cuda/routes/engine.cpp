@@ -62,8 +62,13 @@ End end_of(const Transfer &transfer, const Side &side, const Cover &cover, uint6
     // Into a layered 1D array the driver steps from layer to layer by the pitch alone.
     if (rows == 1 && height > 1 && pitch * height <= INT32_MAX)
         pitch *= std::exchange(height, 1);
-    const bool pageable = side.place.kind == PC_KIND_PAGEABLE;
-    return {pageable ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_UNIFIED, address, 0, 0, 0, pitch, height};
+    return {is_host(side) ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_UNIFIED,
+            address,
+            0,
+            0,
+            0,
+            pitch,
+            height};
 }
 
 template <class Descriptor>
