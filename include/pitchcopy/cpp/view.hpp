@@ -125,7 +125,8 @@ public:
 
     View flipped(std::size_t axis) const {
         View result = *this;
-        if (extents_[checked(axis)] != 0)
+        axis = checked(axis);
+        if (extents_[axis] != 0)
             result.offset_ = detail::advanced(offset_, extents_[axis] - 1, strides_[axis]);
         result.strides_[axis] = -detail::advanced(0, 1, strides_[axis]);
         return result;
@@ -133,7 +134,9 @@ public:
 
     View transposed(std::size_t axis, std::size_t other_axis) const {
         View result = *this;
-        std::swap(result.extents_[checked(axis)], result.extents_[checked(other_axis)]);
+        axis = checked(axis);
+        other_axis = checked(other_axis);
+        std::swap(result.extents_[axis], result.extents_[other_axis]);
         std::swap(result.strides_[axis], result.strides_[other_axis]);
         return result;
     }
