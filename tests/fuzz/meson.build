@@ -20,7 +20,7 @@ endif
 
 fuzzers = []
 foreach name, dependencies : {
-  'check': [pitchcopy_dep],
+  'check': [pitchcopy_dep, fuzz_mock_dep],
   'copy': fuzz_copy_deps,
   'plan': fuzz_copy_deps,
   'environment': [layers_dep, fuzz_mock_dep],
