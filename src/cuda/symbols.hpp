@@ -66,6 +66,7 @@ enum class Need {
     X(cuDeviceGetName, own_call)                                                                   \
     X(cuDeviceTotalMem_v2, own_call)                                                               \
     X(cuMemcpyAsync, own_call)                                                                     \
+    X(cuMemcpy3DPeerAsync, own_call)                                                               \
     X(cuArray3DGetDescriptor_v2, own_call)                                                         \
     X(cuStreamDestroy_v2, own_call)                                                                \
     X(cuStreamBeginCapture_v2, own_call)                                                           \

@@ -11,7 +11,9 @@ namespace pitchcopy {
 namespace {
 
 bool same_memory(const pc_location &then, const pc_location &now) {
-    return then.place.kind == now.place.kind && then.place.device == now.place.device &&
+    // A driver may not know an array's device, and then names the one that is current.
+    return then.place.kind == now.place.kind &&
+           (then.place.device == now.place.device || now.place.kind == PC_KIND_ARRAY) &&
            then.place.identity == now.place.identity && then.place.begin == now.place.begin &&
            then.place.end == now.place.end && then.mapped_begin == now.mapped_begin &&
            then.mapped_end == now.mapped_end && then.texel_bytes == now.texel_bytes &&

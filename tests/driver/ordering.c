@@ -136,6 +136,31 @@ TEST(async_uploads_in_a_row_each_keep_their_own_bytes) {
     buffer_free(&src);
 }
 
+static void write_source(void *pointer) {
+    const buffer *source = pointer;
+    memcpy(source->data, source->expected, source->size);
+}
+
+static void check_upload_behind_host_function(shape s, pc_options options) {
+    trial t = trial_new(s, PAGEABLE, DEVICE);
+    memset(t.src.data, 0xee, t.src.size);
+    gate *g = gate_shut(stream);
+    CU(cuLaunchHostFunc, stream, write_source, &t.src);
+    gate_open_soon(g);
+    trial_note(&t, &options);
+    EXPECT_OK(trial_copy(&t, &options));
+    gate_finish(g);
+    EXPECT_COPIED(&t);
+    trial_free(&t);
+}
+
+TEST(an_upload_sees_what_earlier_work_wrote_to_pageable_memory) {
+    EXPECT_OK(pc_prepare(0, &last_error));
+    check_upload_behind_host_function(shape_2d(64, 4, 128, 64), blocking_on(stream));
+    check_upload_behind_host_function(shape_2d(1024, 600, 1024, 1536), blocking_on(stream));
+    check_upload_behind_host_function(shape_2d(1024, 600, 1024, 1536), async_on(stream));
+}
+
 int main(void) {
     driver_start();
     stream = stream_new();
@@ -150,6 +175,7 @@ int main(void) {
         cmocka_unit_test(so_for_very_sparse_pinned_memory),
         cmocka_unit_test(pageable_to_pageable_on_stream_0_waits_for_nothing),
         cmocka_unit_test(async_uploads_in_a_row_each_keep_their_own_bytes),
+        cmocka_unit_test(an_upload_sees_what_earlier_work_wrote_to_pageable_memory),
     };
     return RUN_TESTS(tests);
 }

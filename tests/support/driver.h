@@ -65,6 +65,7 @@ CUresult cuCtxCreate_v2(CUcontext *context, unsigned int flags, CUdevice device)
     X(cuStreamSynchronize)                                                                         \
     X(cuStreamGetFlags)                                                                            \
     X(cuStreamGetCtx)                                                                              \
+    X(cuLaunchHostFunc)                                                                            \
     X(cuStreamWaitValue32)                                                                         \
     X(cuStreamBeginCapture)                                                                        \
     X(cuThreadExchangeStreamCaptureMode)                                                           \

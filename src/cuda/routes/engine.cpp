@@ -1,5 +1,7 @@
 #include "cuda/routes/engine.hpp"
 
+#include "cuda/pointer.hpp"
+
 #include <algorithm>
 #include <cinttypes>
 #include <utility>
@@ -60,15 +62,10 @@ End end_of(const Transfer &transfer, const Side &side, const Cover &cover, uint6
     const size_t rows = cover.rows != uncovered ? transfer.extent[cover.rows] : 1;
     size_t height = cover.slices != uncovered ? side.stride[cover.slices] / pitch : rows;
     // Into a layered 1D array the driver steps from layer to layer by the pitch alone.
-    if (rows == 1 && height > 1 && pitch * height <= INT32_MAX)
+    if (rows == 1 && height > 1)
         pitch *= std::exchange(height, 1);
-    return {is_host(side) ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_UNIFIED,
-            address,
-            0,
-            0,
-            0,
-            pitch,
-            height};
+    const CUmemorytype type = is_host(side) ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_UNIFIED;
+    return {type, address, 0, 0, 0, pitch, height};
 }
 
 template <class Descriptor>
@@ -95,27 +92,53 @@ Descriptor describe(const End &dst, const End &src, size_t width, size_t height)
     return copy;
 }
 
+template <class Descriptor>
+Descriptor describe_3d(const End &dst, const End &src, size_t width, size_t height, size_t depth) {
+    auto copy = describe<Descriptor>(dst, src, width, height);
+    copy.srcZ = src.z;
+    copy.dstZ = dst.z;
+    copy.Depth = depth;
+    copy.srcHeight = src.height;
+    copy.dstHeight = dst.height;
+    return copy;
+}
+
+// Pool and virtual memory has no context for the driver to infer, so between devices it is told.
+// A capture takes no such call.
+bool names_contexts(const Transfer &transfer, const Lane &lane) {
+    const Place &dst = transfer.dst.place;
+    const Place &src = transfer.src.place;
+    return dst.kind == PC_KIND_DEVICE && src.kind == PC_KIND_DEVICE && dst.device != src.device &&
+           (owner_of(dst) == nullptr || owner_of(src) == nullptr) && !lane.capturing &&
+           cu().cuMemcpy3DPeerAsync;
+}
+
 // The driver does not notice that a pitched copy is dense. Its 3D call is as quick as the 2D one.
 void call(const Transfer &transfer, const Cover &cover, uint64_t dst_address, uint64_t src_address,
-          CUstream stream) {
+          const Lane &lane) {
     const Driver &driver = cu();
-    if (cover.rows == uncovered && driver.cuMemcpyAsync)
-        return driver.cuMemcpyAsync(dst_address, src_address, transfer.row_bytes, stream);
+    const bool peers = names_contexts(transfer, lane);
+    if (cover.rows == uncovered && !peers && driver.cuMemcpyAsync)
+        return driver.cuMemcpyAsync(dst_address, src_address, transfer.row_bytes, lane.stream);
 
     const End dst = end_of(transfer, transfer.dst, cover, dst_address);
     const End src = end_of(transfer, transfer.src, cover, src_address);
+    const size_t width = transfer.row_bytes;
     const size_t height = cover.rows != uncovered ? transfer.extent[cover.rows] : 1;
-    if (!driver.cuMemcpy3DAsync_v2) {
-        const auto copy = describe<CUDA_MEMCPY2D>(dst, src, transfer.row_bytes, height);
-        return driver.cuMemcpy2DAsync_v2(&copy, stream);
+    const size_t depth = cover.slices != uncovered ? transfer.extent[cover.slices] : 1;
+    if (peers) {
+        auto copy = describe_3d<CUDA_MEMCPY3D_PEER>(dst, src, width, height, depth);
+        copy.dstMemoryType = copy.srcMemoryType = CU_MEMORYTYPE_DEVICE;
+        copy.dstContext = home_of(transfer.dst.place, &lane.context).handle;
+        copy.srcContext = home_of(transfer.src.place, &lane.context).handle;
+        driver.cuMemcpy3DPeerAsync(&copy, lane.stream);
+    } else if (driver.cuMemcpy3DAsync_v2) {
+        const auto copy = describe_3d<CUDA_MEMCPY3D>(dst, src, width, height, depth);
+        driver.cuMemcpy3DAsync_v2(&copy, lane.stream);
+    } else {
+        const auto copy = describe<CUDA_MEMCPY2D>(dst, src, width, height);
+        driver.cuMemcpy2DAsync_v2(&copy, lane.stream);
     }
-    auto copy = describe<CUDA_MEMCPY3D>(dst, src, transfer.row_bytes, height);
-    copy.srcZ = src.z;
-    copy.dstZ = dst.z;
-    copy.Depth = cover.slices != uncovered ? transfer.extent[cover.slices] : 1;
-    copy.srcHeight = src.height;
-    copy.dstHeight = dst.height;
-    driver.cuMemcpy3DAsync_v2(&copy, stream);
 }
 
 } // namespace
@@ -138,6 +161,9 @@ void check_engine_calls(uint64_t calls, bool capturing) {
 void run_engine(const Transfer &transfer, const Lane &lane) {
     const Cover cover = best_cover(transfer, lane.context.traits);
     const uint64_t calls = rows_per_copy(transfer) / cover.count;
+    // The driver reads a small pageable source at once, whatever is queued.
+    if (transfer.src.place.kind == PC_KIND_PAGEABLE && lane.blocking())
+        cu().cuStreamSynchronize(lane.stream);
     for (uint64_t copy = 0; copy < transfer.count; ++copy) {
         for (uint64_t number = 0; number < calls; ++number) {
             uint64_t dst = address_of_copy(transfer.dst, copy);
@@ -151,7 +177,7 @@ void run_engine(const Transfer &transfer, const Lane &lane) {
                 dst += index * static_cast<uint64_t>(transfer.dst.stride[axis]);
                 src += index * static_cast<uint64_t>(transfer.src.stride[axis]);
             }
-            call(transfer, cover, dst, src, lane.stream);
+            call(transfer, cover, dst, src, lane);
         }
     }
 }

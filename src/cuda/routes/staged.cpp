@@ -68,8 +68,9 @@ uint64_t Staging::driver_calls() const noexcept {
 void Staging::run() const try {
     if (lane_.capturing || (is_pinned(packing_) && !lane_.blocking()))
         return run_in_stream_order();
-    // Earlier work on the stream may still be writing pinned memory.
-    if (is_pinned(packing_) && packing_.uploads())
+    // Earlier work may still be writing the source: a host function can, even if it is pageable.
+    // With no ring, waiting here and not inside a pageable copy leaves the driver's buffers free.
+    if (packing_.uploads() || ring_ == nullptr)
         cu().cuStreamSynchronize(lane_.stream);
     if (ring_ != nullptr)
         run_pipeline(packing_, *ring_, lane_);
@@ -83,8 +84,6 @@ void Staging::run() const try {
 }
 
 void Staging::run_in_turn() const {
-    // Waiting here, and not inside a pageable copy, leaves the driver's own buffers to others.
-    cu().cuStreamSynchronize(lane_.stream);
     const auto buffer = reinterpret_cast<uint64_t>(pageable_buffer_.get());
     for (Chunk chunk; !packing_.is_end(chunk.end);) {
         chunk = packing_.chunk_at(chunk.end, buffer_bytes_, buffer);
