@@ -18,12 +18,12 @@ static bool has(const char *fault) {
     return chosen && strcmp(chosen, fault) == 0;
 }
 
-static pc_status faulty_locate(uint64_t address, pc_memory declared, pc_location *location,
-                               pc_error *error) {
-    const pc_status status = locate(address, declared, location, error);
-    if (has("rounds_bounds_up") && location->place.kind == PC_KIND_PINNED)
-        location->place.end += 7;
-    return status;
+/* The extra bytes are real, so that the suite sees the mistake before a sanitizer does. */
+static pc_status faulty_allocate(void **pointer, uint64_t *pitch, uint64_t row_bytes, uint64_t rows,
+                                 pc_memory memory, int32_t device, pc_error *error) {
+    if (has("rounds_bounds_up") && memory == PC_MEMORY_HOST && rows == 1)
+        row_bytes += 7;
+    return allocate(pointer, pitch, row_bytes, rows, memory, device, error);
 }
 
 static pc_status faulty_run(const pc_job *job, pc_error *error) {
@@ -75,7 +75,8 @@ pc_status pc_backend_init(uint32_t abi, const pc_services *services, pc_backend 
                   : has("is_called_cuda")    ? "cuda"
                   : has("is_called_example") ? "example"
                                              : file_name();
-    table->locate = has("lacks_locate") ? NULL : faulty_locate;
+    table->locate = has("lacks_locate") ? NULL : locate;
+    table->alloc = faulty_allocate;
     table->run = has("lacks_run") ? NULL : faulty_run;
     if (has("claims_newer_abi"))
         table->abi = PC_BACKEND_ABI + 1;

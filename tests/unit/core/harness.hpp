@@ -41,7 +41,7 @@ inline void check_status(pc_status status, pc_status expected, const char *part,
 }
 
 template <class Struct>
-Struct sized() {
+Struct sized() noexcept {
     Struct value{};
     value.struct_size = sizeof value;
     return value;

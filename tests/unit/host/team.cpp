@@ -279,7 +279,7 @@ struct OutsideMain {
             std::abort();
     }
 
-    OutsideMain() { copy_or_abort(); }
+    OutsideMain() noexcept { copy_or_abort(); }
     ~OutsideMain() { copy_or_abort(); }
 } const outside_main;
 
