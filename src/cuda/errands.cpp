@@ -1,5 +1,6 @@
 #include "cuda/errands.hpp"
 
+#include "cuda/host_access.hpp"
 #include "cuda/pointer.hpp"
 #include "cuda/reach.hpp"
 #include "cuda/routes/engine.hpp"
@@ -45,8 +46,11 @@ void require_capture_symbols(const Errands &errands) {
 }
 
 void run_with(const Errands &errands, Ring *ring, const Lane &lane) {
-    if (lane.capturing)
+    if (lane.capturing) {
         require_capture_symbols(errands);
+        for (const auto transfers : {errands.host, errands.uploads, errands.downloads})
+            require_host_access(transfers);
+    }
     uint64_t calls = 0;
     std::array<std::optional<Staging>, 2> stagings;
     for (const bool up : {true, false}) {

@@ -5,6 +5,7 @@ endif
 
 layers += static_library('cuda_backend',
   'backend.cpp', 'box.cpp', 'context.cpp', 'driver.cpp', 'errands.cpp', 'explain.cpp', 'graph.cpp',
+  'host_access.cpp',
   'lane.cpp', 'link_cost.cpp', 'locate.cpp', 'own_memory.cpp', 'pointer.cpp', 'program.cpp', 'reach.cpp', 'resources.cpp',
   'route.cpp', 'run.cpp', 'thresholds.cpp', 'venue.cpp',
   'kernels/module.cpp', 'kernels/recipe.cpp', 'kernels/table.cpp', 'kernels/tiling.cpp',

@@ -1,6 +1,8 @@
 /* Every async copy can be captured, and nothing that the library does spoils a capture. */
 #include "support/support.h"
 
+#include <sys/mman.h>
+
 static CUstream stream;
 
 static void check_captured(shape s, direction d, uint32_t flags) {
@@ -75,6 +77,28 @@ TEST(a_blocking_copy_is_refused_and_the_capture_goes_on) {
         pc_plan_destroy(plan);
         trial_free(&t);
     }
+}
+
+/* That is how memory looks whose allocation is itself being captured. */
+TEST(memory_that_neither_the_driver_nor_the_host_has_is_refused) {
+    const pc_options async = async_on(stream);
+    const shape s = shape_2d(64, 64, 64, 64);
+    void *absent = mmap(NULL, 4 * KIB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    EXPECT(absent != MAP_FAILED);
+    for (int on_device = 0; on_device < 2; on_device++) {
+        buffer other = buffer_new(on_device ? DEVICE : PAGEABLE, 4 * KIB);
+        capture_begin(stream);
+        EXPECT_STATUS(PC_ERR_NOT_SUPPORTED, shape_copy(absent, other.data, &s, &async));
+        EXPECT_MESSAGE("destination");
+        EXPECT_STATUS(PC_ERR_NOT_SUPPORTED, shape_copy(other.data, absent, &s, &async));
+        EXPECT_MESSAGE("source");
+        CUgraph graph = capture_end(stream);
+        graph_run_once(graph, stream);
+        EXPECT_BUFFER(&other);
+        CU(cuGraphDestroy, graph);
+        buffer_free(&other);
+    }
+    munmap(absent, 4 * KIB);
 }
 
 TEST(the_per_thread_stream_can_be_captured) {
@@ -188,6 +212,7 @@ int main(void) {
         cmocka_unit_test(copies_that_would_be_staged_in_every_direction),
         cmocka_unit_test(large_pageable_transposes_and_mirrors),
         cmocka_unit_test(a_chain_of_copies_replays_in_order),
+        cmocka_unit_test(memory_that_neither_the_driver_nor_the_host_has_is_refused),
         cmocka_unit_test(a_blocking_copy_is_refused_and_the_capture_goes_on),
         cmocka_unit_test(the_per_thread_stream_can_be_captured),
         cmocka_unit_test(a_captured_plan_outlives_its_plan_its_graph_and_later_plans),
