@@ -146,7 +146,7 @@ static const char *logged(void) {
     driver_start();
     FILE *log = tmpfile();
     const int saved = dup(STDERR_FILENO);
-    EXPECT(log && dup2(fileno(log), STDERR_FILENO) >= 0);
+    EXPECT(log && saved >= 0 && dup2(fileno(log), STDERR_FILENO) >= 0);
     check_every_route(NULL);
     fflush(stderr);
     dup2(saved, STDERR_FILENO);

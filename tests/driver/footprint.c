@@ -64,7 +64,7 @@ static void round_trip(size_t bytes) {
 
     copy_within_limits((void *)device, host, shape_2d(width, rows, width, pitch));
     uint64_t last_word = 0;
-    device_read(&last_word, (uint8_t *)device + (rows - 1) * pitch + width - 8, 8);
+    device_read(&last_word, (void *)(device + (rows - 1) * pitch + width - 8), 8);
     EXPECT(last_word == words - 1);
 
     memset(host, 0xff, bytes);

@@ -20,6 +20,7 @@ PC_KERNEL_CODE void copy_words(const Task &task, uint32_t round) {
         PC_UNROLL
         for (uint32_t item = 0; item < Depth; ++item) {
             row[item] = least(first + item * block_threads, items - 1);
+            // NOLINTNEXTLINE(bugprone-misplaced-widening-cast): row_bytes has 32 bits
             dst[item] = src[item] = static_cast<Offset>(divide(row[item], work.per_row) * Unit);
         }
         walk(task, row, dst, src);

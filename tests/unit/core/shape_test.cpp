@@ -14,7 +14,7 @@ namespace {
 
 using Moves = std::vector<std::pair<uint64_t, uint64_t>>;
 
-std::mt19937_64 generator(1);
+std::mt19937_64 generator(1); // NOLINT(bugprone-throwing-static-initialization): it cannot
 
 uint64_t below(uint64_t limit) {
     return generator() % limit;
