@@ -67,7 +67,7 @@ configure_sanitized() {
 without_random_addresses() {
     local no_randomize=0x40000
     if (((0x$(</proc/self/personality) & no_randomize) == 0)) && setarch -R true 2>/dev/null; then
-        exec setarch -R bash "$0"
+        exec setarch -R bash "$0" "$@"
     fi
 }
 
