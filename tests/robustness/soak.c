@@ -149,7 +149,8 @@ TEST(sixteen_threads_mix_everything) {
     report("with full caches", full);
     EXPECT_AT_MOST(full.device - warm.device, 16 * MIB);
     EXPECT_AT_MOST(full.heap - warm.heap, 8 * MIB);
-    EXPECT_AT_MOST(full.pinned - warm.pinned, 128 * MIB);
+    /* Four rings, and each thread's buffers for captured copies: powers of two up to 8 KiB. */
+    EXPECT_AT_MOST(full.pinned - warm.pinned, 128 * MIB + THREADS * 16 * KIB);
 
     report("trimmed", memory_at_rest());
     expect_memory_flat(warm);
