@@ -105,6 +105,7 @@ static void launch_and_change_a_node(CUstream stream) {
 
 typedef struct spell {
     double end;
+    size_t least_turns;
     bool trims;
 } spell;
 
@@ -115,7 +116,7 @@ static void mix(size_t number, void *pointer) {
     const spell *s = pointer;
     CU(cuCtxSetCurrent, primary_context(0));
     CUstream stream = stream_new();
-    for (size_t turn = 0; turn < COUNT(activities) || now() < s->end; turn++) {
+    for (size_t turn = 0; turn < s->least_turns || now() < s->end; turn++) {
         activities[(number + turn) % COUNT(activities)](stream);
         results++;
         if (s->trims && one_in(20))
@@ -138,12 +139,13 @@ static void report(const char *when, memory_usage usage) {
 
 TEST(sixteen_threads_mix_everything) {
     alarm((unsigned)seconds + 240);
-    in_threads(THREADS, mix, &(spell){now() + seconds / 4, true});
+    /* Counted as well as timed: the mock's own bounded records take some 1,200 results to fill. */
+    in_threads(THREADS, mix, &(spell){now() + seconds / 4, 150, true});
     const memory_usage warm = memory_at_rest();
     report("warm", warm);
 
     /* Nothing is trimmed now, so that caches which only grow would show. */
-    in_threads(THREADS, mix, &(spell){now() + seconds * 3 / 4, false});
+    in_threads(THREADS, mix, &(spell){now() + seconds * 3 / 4, 30, false});
     malloc_trim(0);
     const memory_usage full = memory_now();
     report("with full caches", full);
