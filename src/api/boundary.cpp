@@ -27,7 +27,7 @@ void check_unknown_fields(const void *given, uint32_t size, size_t known, const 
     }
 }
 
-pc_options read_options(const pc_options *given) {
+[[gnu::hot]] pc_options read_options(const pc_options *given) {
     pc_options options = given != nullptr ? input(given, "options") : pc_options{};
     options.struct_size = sizeof options;
     if (const uint32_t unknown = options.flags & ~(PC_FLAG_ASYNC | PC_FLAG_NO_KERNELS))

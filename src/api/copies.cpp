@@ -38,18 +38,18 @@ pc_status check(const Params *params, pc_layout *layout, pc_error *error) {
 
 } // namespace
 
-pc_status pc_memcpy2d(void *dst, const void *src, const pc_memcpy2d_params *params,
-                      const pc_options *options, pc_error *error) {
+[[gnu::hot]] pc_status pc_memcpy2d(void *dst, const void *src, const pc_memcpy2d_params *params,
+                                   const pc_options *options, pc_error *error) {
     return copy(dst, src, params, options, error);
 }
 
-pc_status pc_memcpy3d(void *dst, const void *src, const pc_memcpy3d_params *params,
-                      const pc_options *options, pc_error *error) {
+[[gnu::hot]] pc_status pc_memcpy3d(void *dst, const void *src, const pc_memcpy3d_params *params,
+                                   const pc_options *options, pc_error *error) {
     return copy(dst, src, params, options, error);
 }
 
-pc_status pc_memcpynd(void *dst, const void *src, const pc_memcpynd_params *params,
-                      const pc_options *options, pc_error *error) {
+[[gnu::hot]] pc_status pc_memcpynd(void *dst, const void *src, const pc_memcpynd_params *params,
+                                   const pc_options *options, pc_error *error) {
     return copy(dst, src, params, options, error);
 }
 

@@ -23,7 +23,8 @@ constexpr pc_services quiet_services{sizeof(pc_services), PC_VERSION, host_copy,
 constexpr pc_services logging_services{sizeof(pc_services), PC_VERSION, host_copy, log_route};
 
 void run_init(pc_backend_init_fn init, const char *origin, pc_backend &table) {
-    pc_error error = blank_error();
+    pc_error error;
+    make_blank(error);
     const pc_status status =
         init(PC_BACKEND_ABI, logging() ? &logging_services : &quiet_services, &table, &error);
     if (status == PC_OK)

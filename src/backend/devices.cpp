@@ -15,7 +15,8 @@ public:
         if (backend.table.device_count == nullptr)
             return;
         int32_t count = 0;
-        pc_error error = blank_error();
+        pc_error error;
+        make_blank(error);
         const pc_status status = backend.table.device_count(&count, &error);
         if (status == PC_OK && count > 0)
             total_ += std::min(count, INT32_MAX - total_);

@@ -29,7 +29,8 @@ const Backend &backend_for_run(const Backend *owner, const pc_options &options) 
     return backend_for_graph(owner, options);
 }
 
-void run_copy(Request &request, void *dst, const void *src, const pc_options &options) {
+[[gnu::hot]] void run_copy(Request &request, void *dst, const void *src,
+                           const pc_options &options) {
     if (request.empty)
         return;
     check_copies(request, dst, src);

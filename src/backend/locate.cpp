@@ -23,9 +23,9 @@ public:
 
     // `answer` arrives blank, and is blank again unless the address is claimed.
     bool is_claimed_by(const Backend &backend, Located &answer) {
-        pc_error error = blank_error();
+        pc_error error;
         const pc_status status =
-            backend.table.locate(address_, declared_, &answer.location, &error);
+            backend.table.locate(address_, declared_, &answer.location, error_for(backend, error));
         if (status == PC_OK && answer.location.place.kind != PC_KIND_PAGEABLE) {
             answer.owner = &backend;
             return true;
@@ -33,8 +33,8 @@ public:
         answer.location = blank_location();
         if (status == PC_OK)
             answered_ = true;
-        else if (!most_telling_ || weight(status) > weight(most_telling_->error.status))
-            most_telling_ = failure_of(backend, status, error);
+        else
+            note_failure(backend, status, error);
         return false;
     }
 
@@ -48,6 +48,12 @@ public:
     }
 
 private:
+    [[gnu::cold]] void note_failure(const Backend &backend, pc_status status,
+                                    const pc_error &error) {
+        if (!most_telling_ || weight(status) > weight(most_telling_->error.status))
+            most_telling_ = failure_of(backend, status, error);
+    }
+
     uint64_t address_;
     pc_memory declared_;
     bool answered_ = false;
@@ -62,7 +68,7 @@ pc_location locate_in(const Backend &backend, uint64_t address, pc_memory declar
     return location;
 }
 
-Located locate(uint64_t address, pc_memory declared, const Backend *preferred) {
+[[gnu::hot]] Located locate(uint64_t address, pc_memory declared, const Backend *preferred) {
     Inquiry inquiry(address, declared);
     Located answer{};
     answer.location.struct_size = sizeof answer.location;

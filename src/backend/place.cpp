@@ -11,12 +11,6 @@
 namespace pitchcopy {
 namespace {
 
-struct Range {
-    uint64_t begin, end;
-
-    bool holds(uint64_t address) const { return address >= begin && address < end; }
-};
-
 Range mapping_of(const pc_location &location) {
     const Place &place = location.place;
     if (place.kind == PC_KIND_UNMAPPED || place.kind == PC_KIND_PAGEABLE)
@@ -26,36 +20,42 @@ Range mapping_of(const pc_location &location) {
     return {std::max(location.mapped_begin, place.begin), std::min(location.mapped_end, place.end)};
 }
 
-std::optional<Stray> first_outside(const Region &region, Range range) {
-    return region.first_outside(Wide{range.begin} - region.pointer,
-                                Wide{range.end} - region.pointer);
-}
-
-void check_kind(const Region &region, pc_kind kind) {
-    const bool on_host = kind == PC_KIND_PAGEABLE || kind == PC_KIND_PINNED;
+[[noreturn, gnu::cold]] void refuse_kind(const Region &region, pc_kind kind) {
     const Role &role = *region.role;
-    if (region.memory == PC_MEMORY_DEVICE && kind == PC_KIND_PAGEABLE)
+    if (kind == PC_KIND_PAGEABLE)
         fail(PC_ERR_INVALID_VALUE,
              "%s_memory is PC_MEMORY_DEVICE, but the %s 0x%" PRIx64
              " is in no device allocation: it is pageable, or has been freed",
              role.field, role.noun, region.pointer);
+    fail(PC_ERR_INVALID_VALUE, "%s_memory is %s, but the %s 0x%" PRIx64 " is %s memory", role.field,
+         kind == PC_KIND_PINNED ? "PC_MEMORY_DEVICE" : "PC_MEMORY_HOST", role.noun, region.pointer,
+         kind_name(kind));
+}
+
+void check_kind(const Region &region, pc_kind kind) {
+    const bool on_host = kind == PC_KIND_PAGEABLE || kind == PC_KIND_PINNED;
     if ((region.memory == PC_MEMORY_DEVICE && on_host) ||
         (region.memory == PC_MEMORY_HOST && kind == PC_KIND_DEVICE))
-        fail(PC_ERR_INVALID_VALUE, "%s_memory is %s, but the %s 0x%" PRIx64 " is %s memory",
-             role.field, on_host ? "PC_MEMORY_DEVICE" : "PC_MEMORY_HOST", role.noun, region.pointer,
-             kind_name(kind));
+        refuse_kind(region, kind);
+}
+
+[[noreturn, gnu::cold]] void refuse_access(const Region &region, const Place &place, uint64_t copy,
+                                           uint64_t address) {
+    region.refuse(copy, failure(PC_ERR_INVALID_VALUE, "%s: the %s at 0x%" PRIx64 " %s",
+                                region.role->field, region.role->noun, address,
+                                place.access == PC_ACCESS_READ
+                                    ? "is read-only"
+                                    : "lies in a mapping that grants no such access"));
 }
 
 void check_access(const Region &region, const Place &place, uint64_t copy, uint64_t address) {
     if ((place.access & region.role->access) == 0)
-        region.refuse(copy, failure(PC_ERR_INVALID_VALUE, "%s: the %s at 0x%" PRIx64 " %s",
-                                    region.role->field, region.role->noun, address,
-                                    place.access == PC_ACCESS_READ
-                                        ? "is read-only"
-                                        : "lies in a mapping that grants no such access"));
+        refuse_access(region, place, copy, address);
 }
 
-[[noreturn]] void refuse_stray(const Region &region, const Place &place, const Stray &stray) {
+[[noreturn, gnu::cold]] void refuse_stray(const Region &region, const Place &place) {
+    const Stray stray =
+        region.first_outside(Wide{place.begin} - region.pointer, Wide{place.end} - region.pointer);
     const Wide below = Wide{place.begin} - (region.pointer + stray.begin);
     const Wide past = region.pointer + stray.end - place.end;
     region.refuse(
@@ -137,40 +137,44 @@ private:
     std::map<uint64_t, Range> visited_; // by end
 };
 
-const Backend *place_linear(const Request &request, const Region &region, Side &side,
-                            const Backend *preferred, std::vector<Claim> *claims) {
+[[gnu::noinline]] Place walk_mappings(const Request &request, const Region &region,
+                                      const Side &side, const Located &found,
+                                      std::vector<Claim> *claims) {
+    return MappingWalk(found, region, claims)
+        .through(Footprint(request.transfer, side), request.count);
+}
+
+[[gnu::hot]] const Backend *place_linear(const Request &request, const Region &region, Side &side,
+                                         const Backend *preferred, std::vector<Claim> *claims) {
     const Located found = locate(region.pointer, region.memory, preferred);
-    const Place &place = found.location.place;
-    const Range mapping = mapping_of(found.location);
     if (found.owner == nullptr) {
         check_kind(region, PC_KIND_PAGEABLE);
         return nullptr;
     }
 
-    const bool in_one_piece = mapping.begin == place.begin && mapping.end == place.end;
-    if (in_one_piece)
+    const Place &place = found.location.place;
+    const Range whole{place.begin, place.end};
+    const Range mapping = mapping_of(found.location);
+    if (mapping.holds(region.range())) [[likely]] {
         check_kind(region, place.kind);
-    if (const auto stray = first_outside(region, {place.begin, place.end})) {
-        // Registered memory may be part of a larger buffer, which only a stated size vouches for.
-        if (place.kind != PC_KIND_PINNED || !in_one_piece || region.size == PC_SIZE_UNKNOWN)
-            refuse_stray(region, place, *stray);
         check_access(region, place, 0, region.pointer);
-        return nullptr;
+        side.place = place;
+        if (claims != nullptr)
+            claims->push_back({mapping.begin, found.location, region.role, 0});
+        return found.owner;
     }
-    if (region.pointer + region.begin() < mapping.begin ||
-        region.pointer + region.end() > mapping.end) {
-        side.place = MappingWalk(found, region, claims)
-                         .through(Footprint(request.transfer, side), request.count);
+    if (whole.holds(region.range())) {
+        side.place = walk_mappings(request, region, side, found, claims);
         return found.owner;
     }
 
-    if (!in_one_piece)
+    if (mapping == whole)
         check_kind(region, place.kind);
+    // Registered memory may be part of a larger buffer, which only a stated size vouches for.
+    if (place.kind != PC_KIND_PINNED || mapping != whole || region.size == PC_SIZE_UNKNOWN)
+        refuse_stray(region, place);
     check_access(region, place, 0, region.pointer);
-    side.place = place;
-    if (claims != nullptr)
-        claims->push_back({mapping.begin, found.location, region.role, 0});
-    return found.owner;
+    return nullptr;
 }
 
 void check_array_box(const Transfer &transfer, const Role &role, const Side &side,
@@ -201,8 +205,8 @@ void check_array_box(const Transfer &transfer, const Role &role, const Side &sid
     }
 }
 
-const Backend *place_array(const Transfer &transfer, const Role &role, Side &side,
-                           const Backend &backend, std::vector<Claim> *claims) {
+[[gnu::noinline]] const Backend *place_array(const Transfer &transfer, const Role &role, Side &side,
+                                             const Backend &backend, std::vector<Claim> *claims) {
     const pc_location array = locate_in(backend, side.address, PC_MEMORY_ARRAY);
     if (array.place.kind != PC_KIND_ARRAY || array.texel_bytes == 0)
         fail(PC_ERR_INVALID_VALUE,
@@ -217,7 +221,7 @@ const Backend *place_array(const Transfer &transfer, const Role &role, Side &sid
 
 } // namespace
 
-Owners place(Request &request, const Backend *preferred, std::vector<Claim> *claims) {
+[[gnu::hot]] Owners place(Request &request, const Backend *preferred, std::vector<Claim> *claims) {
     Transfer &transfer = request.transfer;
     Owners owners{};
     if (!is_array(transfer.src))
@@ -236,15 +240,6 @@ Owners place(Request &request, const Backend *preferred, std::vector<Claim> *cla
     if (is_array(transfer.dst))
         owners.dst = place_array(transfer, destination, transfer.dst, backend, claims);
     return owners;
-}
-
-const Backend *sole_backend(const Backend *first, const char *first_is, const Backend *second,
-                            const char *second_is) {
-    if (first != nullptr && second != nullptr && first != second)
-        fail(PC_ERR_NOT_SUPPORTED,
-             "a copy or plan cannot span back ends: %s belongs to %s, and %s to %s", first_is,
-             first->table.name, second_is, second->table.name);
-    return first != nullptr ? first : second;
 }
 
 } // namespace pitchcopy

@@ -26,7 +26,13 @@ struct Owners {
 Owners place(Request &request, const Backend *preferred, std::vector<Claim> *claims);
 
 // The one of the two that is not null, if any is. Two different ones are refused.
-const Backend *sole_backend(const Backend *first, const char *first_is, const Backend *second,
-                            const char *second_is);
+inline const Backend *sole_backend(const Backend *first, const char *first_is,
+                                   const Backend *second, const char *second_is) {
+    if (first != nullptr && second != nullptr && first != second)
+        fail(PC_ERR_NOT_SUPPORTED,
+             "a copy or plan cannot span back ends: %s belongs to %s, and %s to %s", first_is,
+             first->table.name, second_is, second->table.name);
+    return first != nullptr ? first : second;
+}
 
 } // namespace pitchcopy

@@ -102,20 +102,18 @@ void load_from_environment(const char *paths) {
 
 } // namespace
 
-std::span<const Backend> backends() {
+[[gnu::hot]] std::span<const Backend> backends() {
     if (!started.load(std::memory_order_acquire))
         start();
     return published_backends();
 }
 
-const Backend *named_backend(uint32_t id) {
-    if (id == 0)
-        return nullptr;
+const Backend &loaded_backend(uint32_t id) {
     const std::span<const Backend> all = backends();
     if (id >= all.size())
         fail(PC_ERR_INVALID_VALUE, "options.backend %u is not loaded; the last is %zu", id,
              all.size() - 1);
-    return &all[id];
+    return all[id];
 }
 
 const Backend &add_backend(pc_backend_init_fn init, const char *origin) {

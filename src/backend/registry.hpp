@@ -13,19 +13,23 @@ inline constexpr uint32_t max_backends = 32;
 std::span<const Backend> backends();
 
 inline const Backend &host_backend() {
-    return backends()[0];
+    return backends()[host_id];
 }
 
 inline const Backend &cuda_backend() {
-    return backends()[1];
+    return backends()[cuda_id];
 }
 
 inline std::span<const Backend> gpu_backends() {
-    return backends().subspan(1);
+    return backends().subspan(cuda_id);
 }
 
+const Backend &loaded_backend(uint32_t id);
+
 // The one that pc_options.backend names; null for 0.
-const Backend *named_backend(uint32_t id);
+inline const Backend *named_backend(uint32_t id) {
+    return id != 0 ? &loaded_backend(id) : nullptr;
+}
 
 // For one that is there already, these return it.
 const Backend &add_backend(pc_backend_init_fn init, const char *origin);

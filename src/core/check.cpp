@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 
 #include <cinttypes>
+#include <optional>
 
 namespace pitchcopy {
 namespace {
@@ -19,35 +20,37 @@ void index_region(Region &region, std::span<const uint64_t> offsets) {
     region.offsets = offsets;
     region.lowest_offset = lowest;
     region.highest_offset = highest;
-    if (const auto stray = region.first_outside(INT64_MIN, INT64_MAX))
-        region.refuse(stray->copy,
-                      failure(PC_ERR_INVALID_VALUE,
-                              "%s_offsets[%" PRIu64 "] %" PRIu64 " makes the %s overflow 63 bits",
-                              region.role->field, stray->copy, offsets[stray->copy],
-                              region.role->noun));
+    if (Wide{region.reach.end} + highest <= INT64_MAX)
+        return;
+    const uint64_t copy = region.first_outside(INT64_MIN, INT64_MAX).copy;
+    region.refuse(copy, failure(PC_ERR_INVALID_VALUE,
+                                "%s_offsets[%" PRIu64 "] %" PRIu64 " makes the %s overflow 63 bits",
+                                region.role->field, copy, offsets[copy], region.role->noun));
 }
 
-void check_size(const Region &region) {
-    if (region.size == PC_SIZE_UNKNOWN)
-        return;
-    const auto stray = region.first_outside(0, region.size);
-    if (!stray)
-        return;
+[[noreturn, gnu::cold]] void refuse_size(const Region &region) {
+    const Stray stray = region.first_outside(0, region.size);
     const Role &role = *region.role;
-    if (stray->begin < 0)
-        region.refuse(stray->copy,
+    if (stray.begin < 0)
+        region.refuse(stray.copy,
                       failure(PC_ERR_OUT_OF_BOUNDS,
                               "a negative %s_stride leads %" PRIu64 " bytes below the %s pointer; "
                               "raise %s_offset, or set %s_size to PC_SIZE_UNKNOWN",
-                              role.field, static_cast<uint64_t>(-stray->begin), role.noun,
+                              role.field, static_cast<uint64_t>(-stray.begin), role.noun,
                               role.field, role.field));
-    region.refuse(stray->copy,
+    region.refuse(stray.copy,
                   failure(PC_ERR_OUT_OF_BOUNDS,
                           "%s_size %" PRIu64 " is less than the %" PRIu64
                           " bytes that the %s needs (%" PRIu64 " short)%s",
-                          role.field, region.size, static_cast<uint64_t>(stray->end), role.noun,
-                          static_cast<uint64_t>(stray->end - region.size),
+                          role.field, region.size, static_cast<uint64_t>(stray.end), role.noun,
+                          static_cast<uint64_t>(stray.end - region.size),
                           region.size == 0 ? "; if it is not known, say PC_SIZE_UNKNOWN" : ""));
+}
+
+void check_size(const Region &region) {
+    if (region.size != PC_SIZE_UNKNOWN &&
+        (region.begin() < 0 || static_cast<uint64_t>(region.end()) > region.size))
+        refuse_size(region);
 }
 
 void set_pointer(Region &region, const void *pointer) {
@@ -56,17 +59,24 @@ void set_pointer(Region &region, const void *pointer) {
     region.pointer = reinterpret_cast<uintptr_t>(pointer);
 }
 
-void check_no_wrap(const Region &region) {
-    if (const auto stray = region.first_outside(-Wide{region.pointer}, UINT64_MAX - region.pointer))
-        region.refuse(stray->copy, failure(PC_ERR_INVALID_VALUE,
-                                           "the %s overflows the address space: bytes %" PRId64
-                                           " to %" PRId64 " from %s 0x%" PRIx64,
-                                           region.role->noun, static_cast<int64_t>(stray->begin),
-                                           static_cast<int64_t>(stray->end), region.role->field,
-                                           region.pointer));
+[[noreturn, gnu::cold]] void refuse_wrap(const Region &region) {
+    const Stray stray = region.first_outside(-Wide{region.pointer}, UINT64_MAX - region.pointer);
+    region.refuse(stray.copy,
+                  failure(PC_ERR_INVALID_VALUE,
+                          "the %s overflows the address space: bytes %" PRId64 " to %" PRId64
+                          " from %s 0x%" PRIx64,
+                          region.role->noun, static_cast<int64_t>(stray.begin),
+                          static_cast<int64_t>(stray.end), region.role->field, region.pointer));
 }
 
-[[noreturn]] void refuse_strides(const Transfer &transfer, Overlap overlap) {
+// A region ends past its pointer, and spans less than 2^64 bytes.
+void check_no_wrap(const Region &region) {
+    const Range range = region.range();
+    if (range.end < region.pointer || (region.begin() < 0 && range.begin > region.pointer))
+        refuse_wrap(region);
+}
+
+[[noreturn, gnu::cold]] void refuse_strides(const Transfer &transfer, Overlap overlap) {
     const bool found = overlap == Overlap::found;
     Failure refusal = failure(found ? PC_ERR_OVERLAP : PC_ERR_NOT_SUPPORTED, "dst_stride");
     Text text(refusal.error.message);
@@ -98,7 +108,7 @@ void simplify_and_check_writes(Transfer &transfer) {
         refuse_strides(transfer, overlap);
 }
 
-void check_array_boxes(Request &request) {
+[[gnu::noinline]] void check_array_boxes(Request &request) {
     const Transfer &transfer = request.transfer;
     if (!is_array(transfer.dst) || !is_array(transfer.src) ||
         transfer.dst.address != transfer.src.address)
@@ -146,13 +156,9 @@ void check_reads_against_writes(const Request &request, uint64_t copy) {
                       first_byte(request.dst, copy)));
 }
 
-void check_linear_overlap(Request &request) {
+[[gnu::noinline]] void check_linear_overlap(Request &request) {
     const Region &dst = request.dst;
     const Region &src = request.src;
-    if (dst.pointer + dst.end() <= src.pointer + src.begin() ||
-        src.pointer + src.end() <= dst.pointer + dst.begin())
-        return;
-
     // The answer depends on the distance alone, which neighbouring copies often share.
     std::optional<uint64_t> cleared_distance;
     for (uint64_t copy = 0; copy < request.count; ++copy) {
@@ -189,7 +195,7 @@ void check_layout(Request &request) {
     simplify_and_check_writes(request.transfer);
 }
 
-void check_copies(Request &request, void *dst, const void *src) {
+[[gnu::hot, gnu::flatten]] void check_copies(Request &request, void *dst, const void *src) {
     set_pointer(request.src, src);
     set_pointer(request.dst, dst);
     check_layout(request);
@@ -199,7 +205,7 @@ void check_copies(Request &request, void *dst, const void *src) {
     request.transfer.dst.address += request.dst.pointer;
     if (has_array(request.transfer))
         check_array_boxes(request);
-    else
+    else if (request.dst.range().meets(request.src.range()))
         check_linear_overlap(request);
 }
 

@@ -11,12 +11,14 @@ struct Failure {
     pc_error error;
 };
 
-[[gnu::format(printf, 2, 3)]] Failure failure(pc_status status, const char *format, ...);
-[[noreturn, gnu::format(printf, 2, 3)]] void fail(pc_status status, const char *format, ...);
-[[noreturn]] void fail(const Failure &refusal);
+// Cold, so that the compiler moves every refusal out of the way of a good copy.
+[[gnu::cold, gnu::format(printf, 2, 3)]] Failure failure(pc_status status, const char *format, ...);
+[[noreturn, gnu::cold, gnu::format(printf, 2, 3)]] void fail(pc_status status, const char *format,
+                                                             ...);
+[[noreturn, gnu::cold]] void fail(const Failure &refusal);
 
 // Describes the exception being handled. `error` may be null.
-pc_status report_current_exception(pc_error *error) noexcept;
+[[gnu::cold]] pc_status report_current_exception(pc_error *error) noexcept;
 
 template <class Body>
 pc_status guarded(pc_error *error, Body &&body) noexcept {

@@ -191,11 +191,11 @@ pc_layout measure_box(const Box &box) {
 
 } // namespace
 
-Request describe(const pc_memcpy2d_params &params) {
+[[gnu::hot, gnu::flatten]] Request describe(const pc_memcpy2d_params &params) {
     return describe_box(box_of(params));
 }
 
-Request describe(const pc_memcpy3d_params &params) {
+[[gnu::hot, gnu::flatten]] Request describe(const pc_memcpy3d_params &params) {
     return describe_box(box_of(params));
 }
 

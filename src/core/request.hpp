@@ -5,8 +5,6 @@
 #include "core/saturate.hpp"
 #include "core/transfer.hpp"
 
-#include <optional>
-
 namespace pitchcopy {
 
 struct Role {
@@ -17,6 +15,16 @@ struct Role {
 
 inline constexpr Role source{"src", "source", PC_ACCESS_READ};
 inline constexpr Role destination{"dst", "destination", PC_ACCESS_WRITE};
+
+// Addresses [begin, end).
+struct Range {
+    uint64_t begin, end;
+
+    bool holds(uint64_t address) const { return address >= begin && address < end; }
+    bool holds(Range part) const { return part.begin >= begin && part.end <= end; }
+    bool meets(Range other) const { return other.begin < end && begin < other.end; }
+    bool operator==(const Range &) const = default;
+};
 
 // A copy that leaves some bounds, and its bytes [begin, end) from the pointer.
 struct Stray {
@@ -37,20 +45,22 @@ struct Region {
     uint64_t offset(uint64_t copy) const { return offsets.empty() ? 0 : offsets[copy]; }
 
     // Around all the copies, from the pointer.
-    Wide begin() const { return Wide{reach.begin} + lowest_offset; }
-    Wide end() const { return Wide{reach.end} + highest_offset; }
+    int64_t begin() const { return reach.begin + static_cast<int64_t>(lowest_offset); }
+    int64_t end() const { return reach.end + static_cast<int64_t>(highest_offset); }
 
-    // The first copy that leaves bytes [low, high) from the pointer.
-    std::optional<Stray> first_outside(Wide low, Wide high) const {
-        if (begin() >= low && end() <= high)
-            return std::nullopt;
-        for (uint64_t copy = 0; copy < std::max<size_t>(offsets.size(), 1); ++copy) {
+    // The same as addresses, once they are known not to wrap.
+    Range range() const {
+        return {pointer + static_cast<uint64_t>(begin()), pointer + static_cast<uint64_t>(end())};
+    }
+
+    // The first copy that leaves bytes [low, high) from the pointer. One does.
+    Stray first_outside(Wide low, Wide high) const {
+        for (uint64_t copy = 0;; ++copy) {
             const Stray stray{copy, Wide{reach.begin} + offset(copy),
                               Wide{reach.end} + offset(copy)};
             if (stray.begin < low || stray.end > high)
                 return stray;
         }
-        return std::nullopt;
     }
 
     // Throws `refusal`, with the copy's index in the request if there are several.
@@ -69,9 +79,5 @@ struct Request {
     uint64_t copies_onto_themselves;
     bool empty; // an allowed empty copy, whose transfer and regions mean nothing
 };
-
-inline bool has_array(const Transfer &transfer) {
-    return is_array(transfer.dst) || is_array(transfer.src);
-}
 
 } // namespace pitchcopy

@@ -18,7 +18,7 @@ bool continues(int64_t outer, int64_t inner, uint64_t inner_extent) {
 
 } // namespace
 
-void simplify(Transfer &transfer) noexcept {
+[[gnu::hot]] void simplify(Transfer &transfer) noexcept {
     std::array<Axis, PC_MAX_RANK> axes;
     uint32_t count = 0;
     for (uint32_t given = 0; given < transfer.rank; ++given) {

@@ -25,6 +25,10 @@ inline bool is_array(const Side &side) {
     return side.place.kind == PC_KIND_ARRAY;
 }
 
+inline bool has_array(const Transfer &transfer) {
+    return is_array(transfer.dst) || is_array(transfer.src);
+}
+
 inline bool is_host(const Side &side) {
     return side.place.kind == PC_KIND_PAGEABLE || side.place.kind == PC_KIND_PINNED;
 }

@@ -92,7 +92,7 @@ Context &context_of(CUcontext handle) {
     return *context;
 }
 
-Context *current_context() {
+[[gnu::hot, gnu::flatten]] Context *current_context() {
     CUcontext handle = nullptr;
     cu().cuCtxGetCurrent(&handle);
     return handle != nullptr ? live_context(handle) : nullptr;
@@ -129,28 +129,19 @@ Context &home_of(const pc_place &place, Context *current) {
     return current != nullptr && current->handle == owner ? *current : context_of(owner);
 }
 
-Entered::Entered(CUcontext context) : pushed_(true) {
-    cu().cuCtxPushCurrent_v2(context);
-}
-
-Entered::Entered(const Context &context, const Context *current) : pushed_(&context != current) {
-    if (pushed_)
-        cu().cuCtxPushCurrent_v2(context.handle);
-}
-
 // A destructor has no way to report, so a refusal is tried once more rather than leaving the
 // caller in the wrong context or mode.
-Entered::~Entered() {
+void Entered::leave() noexcept {
     CUcontext popped = nullptr;
-    if (pushed_ && cu().cuCtxPopCurrent_v2.attempt(&popped) != CUDA_SUCCESS)
+    if (cu().cuCtxPopCurrent_v2.attempt(&popped) != CUDA_SUCCESS)
         cu().cuCtxPopCurrent_v2.attempt(&popped);
 }
 
-Relaxed::Relaxed() {
+[[gnu::hot]] Relaxed::Relaxed() {
     cu().cuThreadExchangeStreamCaptureMode(&mode_);
 }
 
-Relaxed::~Relaxed() {
+[[gnu::hot]] Relaxed::~Relaxed() {
     if (cu().cuThreadExchangeStreamCaptureMode.attempt(&mode_) != CUDA_SUCCESS)
         cu().cuThreadExchangeStreamCaptureMode.attempt(&mode_);
 }

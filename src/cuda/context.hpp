@@ -44,13 +44,21 @@ Context *known_contexts() noexcept;
 // Makes a context current until the end of the scope.
 class Entered {
 public:
-    explicit Entered(CUcontext context);
-    Entered(const Context &context, const Context *current);
-    ~Entered();
+    explicit Entered(CUcontext context) : pushed_(true) { cu().cuCtxPushCurrent_v2(context); }
+    Entered(const Context &context, const Context *current) : pushed_(&context != current) {
+        if (pushed_)
+            cu().cuCtxPushCurrent_v2(context.handle);
+    }
+    ~Entered() {
+        if (pushed_)
+            leave();
+    }
     Entered(const Entered &) = delete;
     Entered &operator=(const Entered &) = delete;
 
 private:
+    static void leave() noexcept;
+
     bool pushed_;
 };
 

@@ -14,9 +14,6 @@ namespace {
 // The unversioned name is often the Toolkit's stub.
 constexpr const char *library_name = "libcuda.so.1";
 
-constinit std::atomic<bool> seen_live{false};
-constinit std::atomic<bool> lost{false};
-
 // The first thread to finish loading needs no heap.
 constinit std::atomic_flag first_claimed;
 constinit Driver first;
@@ -102,7 +99,7 @@ void fail_missing(const char *name) {
     fail(PC_ERR_NOT_SUPPORTED, "the CUDA driver lacks %s (drivers from CUDA 12.0 have it)", name);
 }
 
-void require_driver() {
+void refuse_driver() {
     if (lost_to_fork()) {
         fail(PC_ERR_NO_DRIVER, "the CUDA driver was live before a fork, and cannot be used in the "
                                "child: only PC_MEMORY_HOST copies work here");
@@ -110,7 +107,7 @@ void require_driver() {
     const Driver &driver = cu();
     if (!driver.present())
         fail(PC_ERR_NO_DRIVER, "%s", driver.absence.data());
-    driver.require(Need::any_work);
+    fail_missing(driver.missing(Need::any_work));
 }
 
 void start_driver() {
@@ -119,15 +116,10 @@ void start_driver() {
     note_driver_live();
 }
 
-void note_driver_live() noexcept {
-    // Racing threads may each register the handler, which does no harm.
-    if (!seen_live.load(std::memory_order_acquire) &&
-        pthread_atfork(nullptr, nullptr, [] { lost.store(true); }) == 0)
-        seen_live.store(true, std::memory_order_release);
-}
-
-bool lost_to_fork() noexcept {
-    return lost.load(std::memory_order_relaxed);
+// Racing threads may each register the handler, which does no harm.
+void watch_for_fork() noexcept {
+    if (pthread_atfork(nullptr, nullptr, [] { driver_life.store(Life::lost_to_fork); }) == 0)
+        driver_life.store(Life::live, std::memory_order_release);
 }
 
 void describe_driver(char *text, size_t capacity) noexcept {

@@ -10,8 +10,8 @@
 namespace pitchcopy::cuda {
 
 // The one translator from the driver's results.
-[[noreturn]] void fail_call(const char *name, CUresult result);
-[[noreturn]] void fail_missing(const char *name);
+[[noreturn, gnu::cold]] void fail_call(const char *name, CUresult result);
+[[noreturn, gnu::cold]] void fail_missing(const char *name);
 
 template <class Function>
 struct Symbol;
@@ -34,10 +34,8 @@ struct Symbol<CUresult(Parameters...)> {
     }
 
     void check(CUresult result) const {
-        if (result == CUDA_SUCCESS) [[likely]]
-            return;
-        require();
-        fail_call(name, result);
+        if (result != CUDA_SUCCESS)
+            function == nullptr ? fail_missing(name) : fail_call(name, result);
     }
 
     void operator()(Parameters... arguments) const { check(attempt(arguments...)); }
@@ -66,7 +64,7 @@ struct Driver {
 };
 
 inline constinit std::atomic<const Driver *> loaded_driver{nullptr};
-const Driver &load_driver() noexcept;
+[[gnu::cold]] const Driver &load_driver() noexcept;
 
 // Opens the library the first time, and never initialises it. A failure is kept.
 inline const Driver &cu() noexcept {
@@ -74,14 +72,29 @@ inline const Driver &cu() noexcept {
     return driver != nullptr ? *driver : load_driver();
 }
 
+// A child of a process whose driver was live inherits one that it must not call.
+enum class Life { unseen, live, lost_to_fork };
+inline constinit std::atomic<Life> driver_life{Life::unseen};
+[[gnu::cold]] void watch_for_fork() noexcept;
+
+inline void note_driver_live() noexcept {
+    if (driver_life.load(std::memory_order_acquire) == Life::unseen)
+        watch_for_fork();
+}
+
+inline bool lost_to_fork() noexcept {
+    return driver_life.load(std::memory_order_relaxed) == Life::lost_to_fork;
+}
+
+[[noreturn, gnu::cold]] void refuse_driver();
+
 // Fails unless a driver is there to be called, with all that any work needs.
-void require_driver();
+inline void require_driver() {
+    if (lost_to_fork() || !cu().present() || cu().missing(Need::any_work) != nullptr)
+        refuse_driver();
+}
 // Also initialises it.
 void start_driver();
-
-// A child of a process whose driver was live inherits one that it must not call.
-void note_driver_live() noexcept;
-bool lost_to_fork() noexcept;
 
 void describe_driver(char *text, size_t capacity) noexcept;
 

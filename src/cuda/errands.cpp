@@ -88,6 +88,22 @@ RingLease ring_for(const Lane &lane) {
     return lane.capturing ? nullptr : lane.context.rings.lease(lane);
 }
 
+[[gnu::noinline]] void run_as_errand(const Transfer &transfer, Decision decision,
+                                     const Lane &lane) {
+    RingLease ring;
+    if (decision.route == Route::staged) {
+        ring = ring_for(lane);
+        if (!ring && !lane.capturing)
+            decision = decide(transfer, lane, false, false);
+    }
+    log_decision(transfer, decision);
+    if (decision.route == Route::kernel)
+        return writing([&] { launch_alone(transfer, lane); });
+    Errands errands;
+    errands.list_for(transfer, decision.route) = {&transfer, 1};
+    run_with(errands, ring.get(), lane);
+}
+
 } // namespace
 
 Decision decide(const Transfer &transfer, const Lane &lane, bool together, bool may_stage_pinned) {
@@ -120,28 +136,18 @@ void run_errands(const Errands &errands, const Lane &lane) {
     run_with(errands, (staged ? ring_for(lane) : nullptr).get(), lane);
 }
 
-void run_alone(const Transfer &transfer, const Lane &lane) {
-    Decision decision = decide(transfer, lane, false, true);
-    RingLease ring;
-    if (decision.route == Route::staged) {
-        ring = ring_for(lane);
-        if (!ring && !lane.capturing)
-            decision = decide(transfer, lane, false, false);
+[[gnu::hot, gnu::flatten]] void run_alone(const Transfer &transfer, const Lane &lane) {
+    const Decision decision = decide(transfer, lane, false, true);
+    if (decision.route == Route::kernel) {
+        log_decision(transfer, decision);
+        writing([&] { launch_alone(transfer, lane); });
+    } else if (decision.route == Route::engine && !must_wait_after(transfer, lane) &&
+               rows_per_copy(transfer) <= most_engine_calls(lane.capturing)) {
+        log_decision(transfer, decision);
+        writing([&] { run_engine(transfer, lane); });
+    } else {
+        run_as_errand(transfer, decision, lane);
     }
-    log_decision(transfer, decision);
-    if (decision.route == Route::kernel)
-        return writing([&] { launch_alone(transfer, lane); });
-    if (decision.route == Route::engine && !must_wait_after(transfer, lane)) {
-        check_engine_calls(engine_calls(transfer, lane.context.traits), lane.capturing);
-        return writing([&] { run_engine(transfer, lane); });
-    }
-
-    Errands errands;
-    (decision.route == Route::host     ? errands.host
-     : decision.route == Route::engine ? errands.engine
-     : is_host(transfer.src)           ? errands.uploads
-                                       : errands.downloads) = {&transfer, 1};
-    run_with(errands, ring.get(), lane);
 }
 
 void set_logger(void (*log)(const pc_transfer *, const char *, const char *)) noexcept {

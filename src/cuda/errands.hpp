@@ -13,9 +13,19 @@ Decision decide(const Transfer &transfer, const Lane &lane, bool together, bool 
 constexpr Decision without_ring{Route::engine, "no pinned ring can be had, so the driver copies "
                                                "from a packed private buffer"};
 
-// Transfers by route.
-struct Errands {
-    std::span<const Transfer> host, uploads, downloads, engine;
+// The transfers that take no kernel.
+template <class List>
+struct ByRoute {
+    List host{}, uploads{}, downloads{}, engine{};
+
+    List &list_for(const Transfer &transfer, Route route) {
+        if (route == Route::staged)
+            return is_host(transfer.src) ? uploads : downloads;
+        return route == Route::host ? host : engine;
+    }
+};
+
+struct Errands : ByRoute<std::span<const Transfer>> {
     const Batch *batch = nullptr;
 };
 

@@ -8,7 +8,7 @@ unsigned long long Lane::stream_id() const {
     return id;
 }
 
-bool is_capturing(CUstream stream) {
+[[gnu::hot]] bool is_capturing(CUstream stream) {
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
     const CUresult result = cu().cuStreamIsCapturing.attempt(stream, &status);
     if (result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) {

@@ -44,7 +44,7 @@ uint32_t texel_bytes(const CUDA_ARRAY3D_DESCRIPTOR &array) {
 }
 
 // The driver does not say which context holds an array, so its place names none.
-void locate_array(uint64_t handle, pc_location &location) {
+[[gnu::noinline]] void locate_array(uint64_t handle, pc_location &location) {
     require_driver();
     CUcontext current = nullptr;
     if (cu().cuCtxGetCurrent.attempt(&current) == CUDA_ERROR_NOT_INITIALIZED)
@@ -74,13 +74,20 @@ void locate_array(uint64_t handle, pc_location &location) {
 }
 
 // Access and the device pointer are answered for the current context, and a place must not depend
-// on which thread asked.
-void take_owners_view(uint64_t address, PointerFacts &facts) {
+// on which thread asked. Device memory has one address, so full access to it is the owner's view.
+bool is_owners_view(const PointerFacts &facts) {
     require_driver();
-    CUcontext handle = nullptr;
-    cu().cuCtxGetCurrent(&handle);
-    if (handle != nullptr && handle == facts.context)
-        return;
+    if (facts.context == nullptr)
+        return false;
+    if (facts.type == CU_MEMORYTYPE_DEVICE && facts.device_pointer != 0 &&
+        facts.access == CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE)
+        return true;
+    CUcontext current = nullptr;
+    cu().cuCtxGetCurrent(&current);
+    return current == facts.context;
+}
+
+[[gnu::noinline]] void take_owners_view(uint64_t address, PointerFacts &facts) {
     Context *current = current_context();
     const Context &home = home_of(place_from(facts, address), current);
     if (&home == current)
@@ -91,7 +98,7 @@ void take_owners_view(uint64_t address, PointerFacts &facts) {
 
 } // namespace
 
-void locate(uint64_t address, pc_memory declared, pc_location &location) {
+[[gnu::hot]] void locate(uint64_t address, pc_memory declared, pc_location &location) {
     if (declared == PC_MEMORY_ARRAY)
         return locate_array(address, location);
     if (declared == PC_MEMORY_DEVICE || (declared == PC_MEMORY_AUTO && lost_to_fork()))
@@ -108,7 +115,7 @@ void locate(uint64_t address, pc_memory declared, pc_location &location) {
         return;
     cu().cuPointerGetAttributes.check(result);
     note_driver_live();
-    if (facts.type != 0)
+    if (facts.type != 0 && !is_owners_view(facts))
         take_owners_view(address, facts);
 
     location.place = place_from(facts, address);

@@ -15,14 +15,15 @@ pc_kind kind_of(const PointerFacts &facts) {
 
 } // namespace
 
-CUresult ask_about(uint64_t address, PointerFacts &facts) noexcept {
-    std::array which{CU_POINTER_ATTRIBUTE_MEMORY_TYPE,  CU_POINTER_ATTRIBUTE_IS_MANAGED,
-                     CU_POINTER_ATTRIBUTE_ACCESS_FLAGS, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
-                     CU_POINTER_ATTRIBUTE_CONTEXT,      CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
-                     CU_POINTER_ATTRIBUTE_BUFFER_ID,    CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
-                     CU_POINTER_ATTRIBUTE_RANGE_SIZE,   CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR,
-                     CU_POINTER_ATTRIBUTE_MAPPING_SIZE};
-    facts = {};
+[[gnu::hot]] CUresult ask_about(uint64_t address, PointerFacts &facts) noexcept {
+    // The driver only reads it.
+    static constinit std::array which{
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE,  CU_POINTER_ATTRIBUTE_IS_MANAGED,
+        CU_POINTER_ATTRIBUTE_ACCESS_FLAGS, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+        CU_POINTER_ATTRIBUTE_CONTEXT,      CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+        CU_POINTER_ATTRIBUTE_BUFFER_ID,    CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+        CU_POINTER_ATTRIBUTE_RANGE_SIZE,   CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR,
+        CU_POINTER_ATTRIBUTE_MAPPING_SIZE};
     std::array<void *, which.size()> answers{
         &facts.type,       &facts.managed,        &facts.access,      &facts.ordinal,
         &facts.context,    &facts.device_pointer, &facts.buffer_id,   &facts.range_start,
@@ -44,7 +45,7 @@ bool is_known(uint64_t address) {
     return type != 0;
 }
 
-pc_place place_from(const PointerFacts &facts, uint64_t address) noexcept {
+[[gnu::hot]] pc_place place_from(const PointerFacts &facts, uint64_t address) noexcept {
     pc_place place{};
     place.kind = kind_of(facts);
     if (place.kind == PC_KIND_PAGEABLE)

@@ -19,6 +19,7 @@ struct PointerFacts {
     size_t range_size = 0, mapping_size = 0;
 };
 
+// `facts` arrives blank.
 CUresult ask_about(uint64_t address, PointerFacts &facts) noexcept;
 PointerFacts facts_about(uint64_t address);
 // The quickest question: whether the driver knows the address at all.

@@ -25,7 +25,7 @@ void Part::check_limits(bool capturing) const {
 void Part::run(const Lane &lane) const {
     for (const Routed &one : routed)
         log_decision(*one.transfer, one.decision);
-    run_errands({host, uploads, downloads, engine, batch ? &*batch : nullptr}, lane);
+    run_errands({{host, uploads, downloads, engine}, batch ? &*batch : nullptr}, lane);
 }
 
 Program::Key Program::key_of(const Venue &venue) {
@@ -56,7 +56,7 @@ Program::Program(std::span<const Transfer> transfers, const Venue &venue) : key_
 Part &Program::part_in(Context &context) {
     const auto found = std::find_if(parts_.begin(), parts_.end(),
                                     [&](const Part &part) { return part.context == &context; });
-    return found != parts_.end() ? *found : parts_.emplace_back(Part{&context});
+    return found != parts_.end() ? *found : parts_.emplace_back(Part{{}, &context});
 }
 
 void Program::route(Part &part, const Venue &venue, bool together) {
@@ -69,11 +69,7 @@ void Program::route(Part &part, const Venue &venue, bool together) {
         if (decision.route == Route::kernel)
             for_kernel.push_back(transfer);
         else
-            (decision.route == Route::host     ? part.host
-             : decision.route == Route::engine ? part.engine
-             : is_host(transfer->src)          ? part.uploads
-                                               : part.downloads)
-                .push_back(*transfer);
+            part.list_for(*transfer, decision.route).push_back(*transfer);
     }
     for (const Transfer &transfer : part.engine)
         part.engine_calls += engine_calls(transfer, part.context->traits);

@@ -10,7 +10,7 @@
 namespace pitchcopy::cuda {
 
 // What one context runs.
-struct Part {
+struct Part : ByRoute<std::vector<Transfer>> {
     struct Routed {
         const Transfer *transfer;
         Decision decision;
@@ -18,7 +18,6 @@ struct Part {
 
     Context *context;
     std::vector<Routed> routed{};
-    std::vector<Transfer> host{}, uploads{}, downloads{}, engine{};
     std::optional<Batch> batch{};
     uint64_t engine_calls = 0;
     bool wanted_module = false;

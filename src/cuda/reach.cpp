@@ -4,7 +4,7 @@
 
 namespace pitchcopy::cuda {
 
-const char *why_out_of_reach(const Side &side, const Context &context) {
+[[gnu::hot]] const char *why_out_of_reach(const Side &side, const Context &context) {
     const Place &place = side.place;
     if (place.kind == PC_KIND_DEVICE && place.device != context.device)
         return "the memory is on another device";

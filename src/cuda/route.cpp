@@ -78,14 +78,15 @@ bool kernel_places_chunk(const Transfer &transfer, const DeviceTraits &traits) n
            fastest_over_link(transfer, traits, true, false, 1) == Route::kernel;
 }
 
-Decision choose_route(const Transfer &transfer, const Circumstances &given) noexcept {
+[[gnu::hot, gnu::flatten]] Decision choose_route(const Transfer &transfer,
+                                                 const Circumstances &given) noexcept {
     const Side &dst = transfer.dst;
     const Side &src = transfer.src;
     if (is_host(dst) && is_host(src))
         return {Route::host, "both sides are host memory"};
     if (dst.place.kind == PC_KIND_PAGEABLE || src.place.kind == PC_KIND_PAGEABLE)
         return route_pageable(transfer, given);
-    if (is_array(dst) || is_array(src))
+    if (has_array(transfer))
         return {Route::engine, "only the driver knows an array's layout"};
     if (is_host(dst) || is_host(src))
         return route_pinned(transfer, given);

@@ -13,7 +13,17 @@ bool queues_work(const Transfer &transfer) {
     return !is_host(transfer.dst) || !is_host(transfer.src);
 }
 
-void run_one(const Transfer &transfer, const Venue &venue) {
+void run_in_lead(const Transfer &transfer, const Venue &venue) {
+    Context *const lead = venue.lead();
+    {
+        const Entered entered(*lead, venue.current());
+        run_alone(transfer, venue.lane_in(*lead));
+    }
+    if (venue.blocking())
+        writing([&] { venue.end({&lead, 1}, queues_work(transfer)); });
+}
+
+[[gnu::noinline]] void run_one(const Transfer &transfer, const Venue &venue) {
     std::array<Context *, 4> involved = venue.contexts_for(transfer);
     auto *end = involved.begin() + 1;
     for (Context *context : std::span(involved).subspan(1)) {
@@ -29,7 +39,7 @@ void run_one(const Transfer &transfer, const Venue &venue) {
     writing([&] { venue.end(contexts, queues_work(transfer)); });
 }
 
-void run_many(const pc_job &job, const Venue &venue) {
+[[gnu::noinline]] void run_many(const pc_job &job, const Venue &venue) {
     Programs passing;
     const Program &program = program_for(job, venue, passing);
     for (const Part &part : program.parts())
@@ -77,7 +87,7 @@ bool needs_no_driver(const pc_job &job) noexcept {
            (result == CUDA_SUCCESS && current == nullptr);
 }
 
-void run(const pc_job &job) {
+[[gnu::hot, gnu::flatten]] void run(const pc_job &job) {
     const std::span<const Transfer> transfers = transfers_of(job);
     if (needs_no_driver(job)) {
         for (const Transfer &transfer : transfers)
@@ -87,10 +97,12 @@ void run(const pc_job &job) {
     require_symbols(transfers);
     const Relaxed relaxed;
     const Venue venue(*job.options, Purpose::run);
-    if (transfers.size() == 1 && runs_alone(transfers.front()))
-        run_one(transfers.front(), venue);
-    else
+    if (transfers.size() != 1 || !runs_alone(transfers.front()))
         run_many(job, venue);
+    else if (venue.needs_only_lead(transfers.front()))
+        run_in_lead(transfers.front(), venue);
+    else
+        run_one(transfers.front(), venue);
 }
 
 } // namespace pitchcopy::cuda

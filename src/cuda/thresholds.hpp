@@ -86,14 +86,21 @@ struct Thresholds {
 #undef PC_FIELD
 };
 
-const Thresholds &thresholds() noexcept;
+inline constinit Thresholds tuned;
+
+inline const Thresholds &thresholds() noexcept {
+    return tuned;
+}
 
 // For the sweep alone, which is linked statically: the library never changes either.
 struct Forced {
     std::optional<Route> route;
     std::optional<Method> method;
 };
-Forced &forced() noexcept;
+inline Forced &forced() noexcept {
+    static constinit Forced choices;
+    return choices;
+}
 bool set_threshold(const char *name, uint64_t value) noexcept;
 
 } // namespace pitchcopy::cuda

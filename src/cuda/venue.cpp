@@ -1,10 +1,8 @@
 #include "cuda/venue.hpp"
 
-#include "cuda/pointer.hpp"
-
 namespace pitchcopy::cuda {
 
-Venue::Venue(const pc_options &options, Purpose purpose)
+[[gnu::hot]] Venue::Venue(const pc_options &options, Purpose purpose)
     : options_(options), purpose_(purpose), current_(current_context()), lead_(current_) {
     if (!is_default_stream(options.stream)) {
         CUcontext handle = nullptr;
@@ -16,7 +14,7 @@ Venue::Venue(const pc_options &options, Purpose purpose)
         const Entered entered(*lead_, current_);
         capturing_ = is_capturing(stream());
     }
-    if (capturing_ && (options.flags & PC_FLAG_ASYNC) == 0) {
+    if (capturing_ && blocking()) {
         fail(PC_ERR_INVALID_VALUE,
              "the stream is capturing, and a blocking copy cannot be recorded: set PC_FLAG_ASYNC");
     }
@@ -75,7 +73,7 @@ void Venue::begin(std::span<Context *const> contexts) const {
 void Venue::end(std::span<Context *const> contexts, bool queued) const {
     if (contexts.size() > 1)
         meet(contexts);
-    if (queued && (options_.flags & PC_FLAG_ASYNC) == 0) {
+    if (queued && blocking()) {
         const Entered entered(*contexts.front(), current_);
         cu().cuStreamSynchronize(stream());
     }

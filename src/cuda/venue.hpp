@@ -3,6 +3,7 @@
 
 #include "core/transfer.hpp"
 #include "cuda/lane.hpp"
+#include "cuda/pointer.hpp"
 
 namespace pitchcopy::cuda {
 
@@ -22,6 +23,15 @@ public:
     // A named or capturing stream runs everything in its own context.
     bool is_fixed() const noexcept { return capturing_ || !is_default_stream(options_.stream); }
 
+    bool blocking() const noexcept { return (options_.flags & PC_FLAG_ASYNC) == 0; }
+
+    // The common case of `contexts_for`: no other context has a part in the transfer.
+    bool needs_only_lead(const Transfer &transfer) const noexcept {
+        const auto at_home = [&](const Side &side) {
+            return side.place.kind == PC_KIND_PAGEABLE || owner_of(side.place) == lead_->handle;
+        };
+        return is_fixed() || (lead_ != nullptr && at_home(transfer.dst) && at_home(transfer.src));
+    }
     // The contexts whose default streams a transfer is ordered with, the one that runs it first.
     // The rest may be null, or repeat.
     std::array<Context *, 4> contexts_for(const Transfer &transfer) const;

@@ -40,9 +40,7 @@ bool is_lasting(CUresult result) {
 
 } // namespace
 
-const char *KernelModule::load() {
-    if (settled_.load(std::memory_order_acquire))
-        return absence_;
+const char *KernelModule::settle() {
     const std::lock_guard lock(lock_);
     if (settled_.load(std::memory_order_relaxed))
         return absence_;

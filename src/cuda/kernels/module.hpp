@@ -13,13 +13,14 @@ class KernelModule {
 public:
     // Loads the kernels the first time, which waits for those running in the entered context.
     // Gives null, or why there are none.
-    const char *load();
+    const char *load() { return settled_.load(std::memory_order_acquire) ? absence_ : settle(); }
 
     CUfunction function(kernels::Kernel kernel) const noexcept {
         return functions_[static_cast<size_t>(kernel)];
     }
 
 private:
+    const char *settle();
     const char *try_to_load();
 
     std::mutex lock_;

@@ -77,7 +77,7 @@ Kernel kernel_for(const kernels::Work &work, bool deep, bool near) {
 
 } // namespace
 
-Recipe recipe_for(const Transfer &transfer, uint32_t multiprocessors) noexcept {
+[[gnu::hot]] Recipe recipe_for(const Transfer &transfer, uint32_t multiprocessors) noexcept {
     Recipe recipe{};
     kernels::Work &work = recipe.single.work;
     work.dst = device_address(transfer.dst.place, transfer.dst.address);

@@ -37,10 +37,10 @@ CUevent Block::event_for(const Lane &lane) {
     return use->done.get();
 }
 
-void Block::mark_read(CUevent done, CUstream stream) {
+void Block::mark_read(CUevent done, const Lane &lane) {
     // Unmarked, the block could be rewritten under the launch.
-    if (cu().cuEventRecord.attempt(done, stream) != CUDA_SUCCESS)
-        cu().cuStreamSynchronize(stream);
+    if (cu().cuEventRecord.attempt(done, lane.stream) != CUDA_SUCCESS)
+        cu().cuStreamSynchronize(lane.stream);
 }
 
 // Blocks are tried oldest first, so a stream found busy is busy for the later ones too.

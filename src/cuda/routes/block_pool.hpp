@@ -25,11 +25,11 @@ public:
     // Around a launch that reads the table. A capture holds the block itself.
     void await_upload(const Lane &lane);
     template <class Launch>
-    void read_on(const Lane &lane, CUstream stream, Launch launch) {
+    void read_on(const Lane &lane, Launch launch) {
         const std::lock_guard lock(lock_);
         CUevent done = event_for(lane);
         launch();
-        mark_read(done, stream);
+        mark_read(done, lane);
     }
 
 private:
@@ -41,7 +41,7 @@ private:
     };
 
     CUevent event_for(const Lane &lane);
-    static void mark_read(CUevent done, CUstream stream);
+    static void mark_read(CUevent done, const Lane &lane);
     bool is_idle(unsigned long long &busy_stream);
 
     OwnMemory memory_;

@@ -3,7 +3,9 @@
 #include "cuda/pointer.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cinttypes>
+#include <optional>
 #include <utility>
 
 namespace pitchcopy::cuda {
@@ -29,10 +31,13 @@ bool is_slice_stride(const Transfer &transfer, const Side &side, uint32_t rows, 
            height >= static_cast<int64_t>(transfer.extent[rows]) && height <= INT32_MAX;
 }
 
-Cover best_cover(const Transfer &transfer, const DeviceTraits &traits) {
+bool is_slice_stride(const Transfer &transfer, uint32_t rows, uint32_t slices) {
+    return is_slice_stride(transfer, transfer.dst, rows, slices) &&
+           is_slice_stride(transfer, transfer.src, rows, slices);
+}
+
+[[gnu::noinline]] Cover search_cover(const Transfer &transfer, const DeviceTraits &traits) {
     Cover best;
-    if (is_array(transfer.dst) || is_array(transfer.src))
-        return {0, transfer.form == PC_FORM_2D ? uncovered : 1, rows_per_copy(transfer)};
     for (uint32_t rows = 0; rows < transfer.rank; ++rows) {
         if (!is_pitch(transfer, rows, traits.max_pitch))
             continue;
@@ -40,12 +45,26 @@ Cover best_cover(const Transfer &transfer, const DeviceTraits &traits) {
             best = {rows, uncovered, transfer.extent[rows]};
         for (uint32_t slices = rows + 1; slices < transfer.rank; ++slices) {
             const uint64_t count = transfer.extent[rows] * transfer.extent[slices];
-            if (count > best.count && is_slice_stride(transfer, transfer.dst, rows, slices) &&
-                is_slice_stride(transfer, transfer.src, rows, slices))
+            if (count > best.count && is_slice_stride(transfer, rows, slices))
                 best = {rows, slices, count};
         }
     }
     return best;
+}
+
+// The cover of a transfer that the driver takes in one call, as it does any 2D or 3D one.
+std::optional<Cover> whole_cover(const Transfer &transfer, const DeviceTraits &traits) {
+    if (has_array(transfer))
+        return Cover{0, transfer.form == PC_FORM_2D ? uncovered : 1, rows_per_copy(transfer)};
+    if (transfer.rank == 0)
+        return Cover{};
+    if (transfer.rank > 2 || !is_pitch(transfer, 0, traits.max_pitch))
+        return std::nullopt;
+    if (transfer.rank == 1)
+        return Cover{0, uncovered, transfer.extent[0]};
+    if (!is_slice_stride(transfer, 0, 1))
+        return std::nullopt;
+    return Cover{0, 1, transfer.extent[0] * transfer.extent[1]};
 }
 
 // One side of a call, in the terms that the driver's 2D and 3D descriptors share.
@@ -114,8 +133,8 @@ bool names_contexts(const Transfer &transfer, const Lane &lane) {
 }
 
 // The driver does not notice that a pitched copy is dense. Its 3D call is as quick as the 2D one.
-void call(const Transfer &transfer, const Cover &cover, uint64_t dst_address, uint64_t src_address,
-          const Lane &lane) {
+[[gnu::hot]] void call(const Transfer &transfer, const Cover &cover, uint64_t dst_address,
+                       uint64_t src_address, const Lane &lane) {
     const Driver &driver = cu();
     const bool peers = names_contexts(transfer, lane);
     if (cover.rows == uncovered && !peers && driver.cuMemcpyAsync)
@@ -141,29 +160,8 @@ void call(const Transfer &transfer, const Cover &cover, uint64_t dst_address, ui
     }
 }
 
-} // namespace
-
-uint64_t engine_calls(const Transfer &transfer, const DeviceTraits &traits) noexcept {
-    if (transfer.rank == 1 && is_pitch(transfer, 0, traits.max_pitch))
-        return transfer.count;
-    return rows_per_copy(transfer) / best_cover(transfer, traits).count * transfer.count;
-}
-
-void check_engine_calls(uint64_t calls, bool capturing) {
-    const unsigned power = capturing ? 16 : 20;
-    if (calls > uint64_t{1} << power) {
-        fail(PC_ERR_NOT_SUPPORTED,
-             "without a kernel this takes %" PRIu64 " %s, past the limit of 2^%u (%u)", calls,
-             capturing ? "graph nodes" : "driver calls on the engine route", power, 1U << power);
-    }
-}
-
-void run_engine(const Transfer &transfer, const Lane &lane) {
-    const Cover cover = best_cover(transfer, lane.context.traits);
+[[gnu::noinline]] void call_many(const Transfer &transfer, const Cover &cover, const Lane &lane) {
     const uint64_t calls = rows_per_copy(transfer) / cover.count;
-    // The driver reads a small pageable source at once, whatever is queued.
-    if (transfer.src.place.kind == PC_KIND_PAGEABLE && lane.blocking())
-        cu().cuStreamSynchronize(lane.stream);
     for (uint64_t copy = 0; copy < transfer.count; ++copy) {
         for (uint64_t number = 0; number < calls; ++number) {
             uint64_t dst = address_of_copy(transfer.dst, copy);
@@ -180,6 +178,36 @@ void run_engine(const Transfer &transfer, const Lane &lane) {
             call(transfer, cover, dst, src, lane);
         }
     }
+}
+
+} // namespace
+
+[[gnu::hot, gnu::flatten]] uint64_t engine_calls(const Transfer &transfer,
+                                                 const DeviceTraits &traits) noexcept {
+    if (whole_cover(transfer, traits))
+        return transfer.count;
+    return rows_per_copy(transfer) / search_cover(transfer, traits).count * transfer.count;
+}
+
+void check_engine_calls(uint64_t calls, bool capturing) {
+    if (const unsigned most = most_engine_calls(capturing); calls > most) {
+        fail(PC_ERR_NOT_SUPPORTED,
+             "without a kernel this takes %" PRIu64 " %s, past the limit of 2^%d (%u)", calls,
+             capturing ? "graph nodes" : "driver calls on the engine route", std::countr_zero(most),
+             most);
+    }
+}
+
+[[gnu::hot, gnu::flatten]] void run_engine(const Transfer &transfer, const Lane &lane) {
+    // The driver reads a small pageable source at once, whatever is queued.
+    if (transfer.src.place.kind == PC_KIND_PAGEABLE && lane.blocking())
+        cu().cuStreamSynchronize(lane.stream);
+    const DeviceTraits &traits = lane.context.traits;
+    const std::optional<Cover> whole = whole_cover(transfer, traits);
+    if (whole && transfer.dst.offsets == nullptr)
+        call(transfer, *whole, transfer.dst.address, transfer.src.address, lane);
+    else
+        call_many(transfer, whole ? *whole : search_cover(transfer, traits), lane);
 }
 
 } // namespace pitchcopy::cuda

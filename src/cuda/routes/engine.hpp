@@ -8,7 +8,10 @@ namespace pitchcopy::cuda {
 
 uint64_t engine_calls(const Transfer &transfer, const DeviceTraits &traits) noexcept;
 
-// Refuses more calls than one run, or one graph node, may make.
+// What one run, or one graph node, may make. The check refuses more.
+inline unsigned most_engine_calls(bool capturing) {
+    return 1U << (capturing ? 16 : 20);
+}
 void check_engine_calls(uint64_t calls, bool capturing);
 
 // A pageable side must not start in memory that the driver knows.

@@ -22,7 +22,7 @@ void launch_kernel(Kernel kernel, const void *argument, uint64_t rounds, uint32_
 
 } // namespace
 
-void launch_alone(const Transfer &transfer, const Lane &lane) {
+[[gnu::hot, gnu::flatten]] void launch_alone(const Transfer &transfer, const Lane &lane) {
     Recipe recipe = recipe_for(transfer, lane.context.traits.multiprocessors);
     recipe.single.rounds = recipe.rounds;
     uint64_t blocks = recipe.rounds;
@@ -71,7 +71,7 @@ void Batch::launch(const Lane &lane) const {
         hold_in_graph(lane, block_);
         start();
     } else {
-        block_->read_on(lane, lane.stream, start);
+        block_->read_on(lane, start);
     }
 }
 

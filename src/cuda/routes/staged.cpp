@@ -24,9 +24,8 @@ bool use_kernels(std::span<const Transfer> transfers, const Lane &lane) {
     }
     if (transfers.size() == 1) {
         const Transfer half = Packing(transfers, true).device_half(transfers.front(), any_pinned);
-        if (is_array(half.dst) || is_array(half.src) ||
-            (engine_calls(half, lane.context.traits) == 1 &&
-             !kernel_places_chunk(half, lane.context.traits)))
+        if (has_array(half) || (engine_calls(half, lane.context.traits) == 1 &&
+                                !kernel_places_chunk(half, lane.context.traits)))
             return false;
     }
     return lane.context.module.load() == nullptr;
