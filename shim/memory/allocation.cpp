@@ -197,6 +197,8 @@ const char *describe_unallocated(uint64_t address) {
         return "not memory that the driver knows";
     if (reservation->state == Reservation::freed)
         return "in memory that was freed";
+    if (reservation->state == Reservation::in_graph)
+        return "in memory that a graph allocates, of which the mock models only the addresses";
     return reservation->state == Reservation::virtual_range
                ? "in an unmapped part of a virtual range"
                : "just outside an allocation";

@@ -60,7 +60,7 @@ void finish_users_and_remove(const Allocation &allocation);
 
 // Addresses that the mock has taken from the process, in use or lately freed.
 struct Reservation {
-    enum State { allocated, virtual_range, freed };
+    enum State { allocated, virtual_range, in_graph, freed };
     shared_ptr<AddressRange> range;
     State state = allocated;
     Tally tally;

@@ -44,11 +44,21 @@ uint64_t &attribute_of(CUmemoryPool handle, CUmemPool_attribute attribute) {
     return pool->release_threshold;
 }
 
-shared_ptr<Stream> allocating_stream(CUstream handle) {
-    auto stream = stream_for_work(handle);
-    if (stream->capture)
-        refuse(CUDA_ERROR_NOT_SUPPORTED, "the mock does not model allocation nodes in graphs");
-    return stream;
+// A captured allocation gets addresses that neither the host can touch nor a pointer query knows.
+// A GPU backs them when the graph runs. The mock never does, so its nodes for them are empty.
+uint64_t allocate_in_graph(const shared_ptr<Stream> &stream, uint64_t size) {
+    Reservation &reservation = reserve(size, granule);
+    reservation.state = Reservation::in_graph;
+    submit(stream, std::make_shared<Work>());
+    return reservation.range->begin();
+}
+
+void free_in_graph(const shared_ptr<Stream> &stream, uint64_t address) {
+    Reservation *found = reservation_at(address);
+    if (!found || found->state != Reservation::in_graph || found->range->begin() != address)
+        invalid("%#lx is not the start of memory that a graph allocates", address);
+    submit(stream, std::make_shared<Work>());
+    retire(*found);
 }
 
 struct Free : Work {
@@ -117,12 +127,16 @@ void api::cuMemPoolTrimTo(CUmemoryPool pool, size_t /*bytes_to_keep*/) {
 }
 
 void api::cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool handle,
-                                  CUstream stream) {
-    allocating_stream(stream);
+                                  CUstream stream_handle) {
+    const auto stream = stream_for_work(stream_handle);
     const auto pool = find<Pool>(handle);
     required(address) = 0;
     if (size == 0)
         return;
+    if (stream->capture) {
+        *address = allocate_in_graph(stream, size);
+        return;
+    }
     Allocation &allocation = allocate(Kind::pool, size, pool->device, pool_block);
     allocation.grants = pool->grants;
     allocation.pool = handle;
@@ -130,14 +144,16 @@ void api::cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPoo
 }
 
 void api::cuMemAllocAsync(CUdeviceptr *address, size_t size, CUstream stream) {
-    const int device = allocating_stream(stream)->context->device;
+    const int device = stream_for_work(stream)->context->device;
     api::cuMemAllocFromPoolAsync(address, size, pools_of(device).chosen, stream);
 }
 
 void api::cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
-    const auto stream = allocating_stream(handle);
+    const auto stream = stream_for_work(handle);
     if (address == 0)
         return;
+    if (stream->capture)
+        return free_in_graph(stream, address);
     Allocation &allocation = allocation_starting_at(address);
     if (allocation.kind != Kind::pool && allocation.kind != Kind::device)
         invalid("%#llx is not pool or plain device memory", address);

@@ -101,6 +101,32 @@ TEST(memory_that_neither_the_driver_nor_the_host_has_is_refused) {
     munmap(absent, 4 * KIB);
 }
 
+TEST(memory_allocated_in_the_capture_is_refused_and_the_capture_goes_on) {
+    const pc_options async = async_on(stream);
+    const shape s = shape_2d(64, 64, 64, 64);
+    for (memory_kind kind = DEVICE; kind < MEMORY_KINDS; kind++) {
+        buffer other = buffer_new(kind, 4 * KIB);
+        trial afterwards = trial_new(s, DEVICE, DEVICE);
+        CUdeviceptr allocated = 0;
+        capture_begin(stream);
+        CU(cuMemAllocAsync, &allocated, 4 * KIB, stream);
+        EXPECT_STATUS(PC_ERR_NOT_SUPPORTED, shape_copy((void *)allocated, other.data, &s, &async));
+        EXPECT_MESSAGE("destination");
+        EXPECT_MESSAGE("a graph allocates");
+        EXPECT_STATUS(PC_ERR_NOT_SUPPORTED, shape_copy(other.data, (void *)allocated, &s, &async));
+        EXPECT_MESSAGE("source");
+        EXPECT_OK(trial_copy(&afterwards, &async));
+        CU(cuMemFreeAsync, allocated, stream);
+        CUgraph graph = capture_end(stream);
+        graph_run_once(graph, stream);
+        EXPECT_COPIED(&afterwards);
+        EXPECT_BUFFER(&other);
+        CU(cuGraphDestroy, graph);
+        trial_free(&afterwards);
+        buffer_free(&other);
+    }
+}
+
 TEST(the_per_thread_stream_can_be_captured) {
     for (size_t i = 0; i < DIRECTIONS; i++) {
         trial t = trial_new(shape_2d(8, 100, 16, 8), directions[i].from, directions[i].to);
@@ -213,6 +239,7 @@ int main(void) {
         cmocka_unit_test(large_pageable_transposes_and_mirrors),
         cmocka_unit_test(a_chain_of_copies_replays_in_order),
         cmocka_unit_test(memory_that_neither_the_driver_nor_the_host_has_is_refused),
+        cmocka_unit_test(memory_allocated_in_the_capture_is_refused_and_the_capture_goes_on),
         cmocka_unit_test(a_blocking_copy_is_refused_and_the_capture_goes_on),
         cmocka_unit_test(the_per_thread_stream_can_be_captured),
         cmocka_unit_test(a_captured_plan_outlives_its_plan_its_graph_and_later_plans),

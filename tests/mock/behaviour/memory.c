@@ -78,6 +78,27 @@ static void a_pool_free_is_ordered_with_its_stream_alone(NO_STATE) {
     GIVES(CUDA_ERROR_ILLEGAL_ADDRESS, cuStreamSynchronize, other);
 }
 
+static void a_captured_allocation_has_addresses_alone(NO_STATE) {
+    use_device(0);
+    CUstream stream = new_stream(CU_STREAM_NON_BLOCKING);
+    const CUdeviceptr earlier = device_memory(1);
+    CUdeviceptr captured = 0;
+    CUgraph graph = NULL;
+    unsigned type = 0;
+    MUST(cuStreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
+    MUST(cuMemAllocAsync, &captured, 2, stream);
+    assert_true(captured != 0 && !cpu_can_read(captured));
+    GIVES(CUDA_ERROR_INVALID_VALUE, cuPointerGetAttribute, &type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+          captured);
+    GIVES(CUDA_ERROR_INVALID_VALUE, cuMemcpyAsync, captured, earlier, 1, stream);
+    assert_refusal("models only the addresses");
+    GIVES(CUDA_ERROR_INVALID_VALUE, cuMemFreeAsync, earlier, stream);
+    GIVES(CUDA_ERROR_INVALID_VALUE, cuMemFreeAsync, captured + 1, stream);
+    MUST(cuMemFreeAsync, captured, stream);
+    GIVES(CUDA_ERROR_INVALID_VALUE, cuMemFreeAsync, captured, stream);
+    MUST(cuStreamEndCapture, stream, &graph);
+}
+
 static CUDA_MEMCPY3D random_copy(size_t most) {
     CUDA_MEMCPY3D copy = volume_copy(0, 0);
     copy.WidthInBytes = 1 + below(most);
@@ -250,6 +271,7 @@ static void strict_overlap_is_exact(NO_STATE) {
 
 GROUP(memory, T(fresh_memory_is_poison_and_costs_nothing), T(the_cpu_reaches_only_live_host_memory),
       T(freed_addresses_are_not_reused_at_once), T(a_pool_free_is_ordered_with_its_stream_alone),
-      T(copies_equal_a_plain_loop), T(fills_write_their_rows_alone), T(arrays_keep_texels_in_place),
+      T(a_captured_allocation_has_addresses_alone), T(copies_equal_a_plain_loop),
+      T(fills_write_their_rows_alone), T(arrays_keep_texels_in_place),
       T(a_batch_copies_all_or_nothing), T(strict_mode_refuses_lucky_strides),
       T(strict_overlap_is_exact));
