@@ -6,7 +6,7 @@
 namespace mock {
 namespace {
 
-thread_local char explanation[512];
+thread_local char explanation[refusal_bytes];
 
 } // namespace
 

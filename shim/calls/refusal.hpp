@@ -9,6 +9,8 @@ struct Refusal {
     CUresult code;
 };
 
+constexpr size_t refusal_bytes = 512;
+
 // These keep the text for last_refusal(), and throw Refusal.
 [[noreturn, gnu::format(printf, 2, 3)]] void refuse(CUresult code, const char *format, ...);
 [[noreturn, gnu::format(printf, 1, 2)]] void invalid(const char *format, ...);

@@ -23,7 +23,7 @@ struct Context : Object {
     shared_ptr<Stream> legacy_stream;
     std::map<uint64_t, shared_ptr<Stream>> thread_streams;
     CUresult sticky = CUDA_SUCCESS;
-    char sticky_reason[256] = "";
+    char sticky_reason[refusal_bytes] = "";
 
     bool has_peer(uint64_t context_id) const;
     void poison(CUresult code, const char *reason);
