@@ -35,7 +35,10 @@ static void start_watchdog(void) {
     alarm(seconds ? (unsigned)strtoul(seconds, NULL, 10) : on_mock() ? 240 : 30);
 }
 
+static size_t tests_begun;
+
 static int before_test(void **state) {
+    tests_begun++;
     uint64_t seed = 0;
     for (const char *letter = *state; *letter; letter++)
         seed = seed * 131 + (uint8_t)*letter;
@@ -61,8 +64,14 @@ int run_program(const char *name, const struct CMUnitTest *tests, size_t count) 
         wrapped[i] = (struct CMUnitTest){tests[i].name, tests[i].test_func, before_test, after_test,
                                          (void *)tests[i].name};
     setvbuf(stdout, NULL, _IOLBF, 0);
-    cmocka_set_test_filter(getenv("PITCHCOPY_TEST_FILTER"));
-    return _cmocka_run_group_tests(name, wrapped, count, NULL, NULL) ? EXIT_FAILURE : EXIT_SUCCESS;
+    const char *filter = getenv("PITCHCOPY_TEST_FILTER");
+    cmocka_set_test_filter(filter);
+    const int failures = _cmocka_run_group_tests(name, wrapped, count, NULL, NULL);
+    if (filter && tests_begun == 0) {
+        fprintf(stderr, "PITCHCOPY_TEST_FILTER is \"%s\", which matches no test\n", filter);
+        return EXIT_FAILURE;
+    }
+    return failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 void skip_program(const char *why) {

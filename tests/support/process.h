@@ -9,7 +9,8 @@ extern "C" {
 #endif
 
 /* Runs each test from a seed of its own and under a watchdog of PITCHCOPY_TEST_TIMEOUT seconds.
- * PITCHCOPY_TEST_FILTER picks tests by name, with * and ?. Returns the program's exit status. */
+ * PITCHCOPY_TEST_FILTER picks tests by name, with * and ?, and must match one. Returns the
+ * program's exit status. */
 #define RUN_TESTS(tests) run_program(__FILE__, tests, COUNT(tests))
 int run_program(const char *name, const struct CMUnitTest *tests, size_t count);
 
