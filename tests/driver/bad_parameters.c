@@ -130,12 +130,12 @@ TEST(a_destination_that_overlaps_itself) {
 }
 
 TEST(unknown_values_and_limits) {
-    SPOIL_2D(flags, 0x100, PC_ERR_NOT_SUPPORTED, "flags", "");
+    SPOIL_2D(flags, 0x100, PC_ERR_NOT_SUPPORTED, "flags", "0x100");
     SPOIL_3D(struct_size, 0, INVALID, "struct_size", "0");
     SPOIL_2D(struct_size, 96, INVALID, "struct_size", "96");
     SPOIL_ND(rank, 9, PC_ERR_NOT_SUPPORTED, "rank", "8");
     SPOIL_ND(extent[3], 7, INVALID, "extent[3]", "7");
-    SPOIL_ND(dst_stride[7], 7, INVALID, "dst_stride[7]", "7");
+    SPOIL_ND(dst_stride[7], 99, INVALID, "dst_stride[7]", "99");
 }
 
 static trial good_trial(shape s) {

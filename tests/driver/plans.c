@@ -186,6 +186,7 @@ TEST(copies_among_device_and_pinned_memory_are_one_launch_within_max_blocks) {
 
 TEST(a_single_copy_keeps_within_max_blocks) {
     skip_unless(kernels_expected(), "there are no kernels");
+    size_t kernels = 0;
     for (shape_family family = 0; family < SHAPE_FAMILIES; family++) {
         trial t = trial_new(random_shape(family, 2 * MIB), DEVICE, DEVICE);
         pc_options options = async_on(stream);
@@ -193,10 +194,13 @@ TEST(a_single_copy_keeps_within_max_blocks) {
         capture_begin(stream);
         EXPECT_OK(trial_copy(&t, &options));
         CUgraph graph = capture_end(stream);
-        EXPECT_AT_MOST(graph_count(graph).most_blocks, 3);
+        const graph_census census = graph_count(graph);
+        EXPECT_AT_MOST(census.most_blocks, 3);
+        kernels += census.kernels;
         CU(cuGraphDestroy, graph);
         trial_free(&t);
     }
+    EXPECT(kernels > 0);
 }
 
 TEST(running_an_unchanged_plan_again_uploads_and_allocates_nothing) {

@@ -39,7 +39,10 @@ TEST(peer_access_is_left_off) {
     trial t = trial_across(shape_2d(8, 100, 16, 8), 0, DEVICE, 1, DEVICE);
     trial_run(&t, NULL);
     trial_free(&t);
-    EXPECT(driver.cuCtxDisablePeerAccess(primary_context(1)) != CUDA_SUCCESS);
+    for (int device = 1; device >= 0; device--) {
+        CU(cuCtxSetCurrent, primary_context(device));
+        EXPECT(driver.cuCtxDisablePeerAccess(primary_context(1 - device)) != CUDA_SUCCESS);
+    }
 }
 
 static void check_plan_across(void) {

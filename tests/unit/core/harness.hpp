@@ -38,6 +38,8 @@ inline void check_status(pc_status status, pc_status expected, const char *part,
         _fail(file, line);
     }
     check_text(error.message, part, file, line);
+    // So that the next refusal cannot pass on what this one wrote.
+    error.status = PC_OK;
 }
 
 template <class Struct>
