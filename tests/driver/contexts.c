@@ -151,15 +151,8 @@ TEST(the_primary_context_may_be_reset_between_calls) {
 TEST(after_a_reset_the_library_brings_the_primary_context_back_itself) {
     expect_made_in(NULL, primary_context(0));
     CU(cuDevicePrimaryCtxReset, 0);
-    void *device = NULL;
-    EXPECT_OK(pc_alloc(&device, NULL, 512, 600, PC_MEMORY_DEVICE, 0, &last_error));
-    trial t = trial_new(shape_2d(500, 600, 512, 512), PAGEABLE, PAGEABLE);
-    EXPECT_OK(shape_copy(device, t.src.data, &t.shape, NULL));
-    EXPECT_OK(shape_copy(t.dst.data, device, &t.shape, NULL));
-    EXPECT_COPIED(&t);
-    EXPECT_OK(pc_free(device, &last_error));
+    check_with_the_library_alone();
     EXPECT(current_context() == NULL);
-    trial_free(&t);
 }
 
 int main(void) {

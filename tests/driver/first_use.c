@@ -51,17 +51,9 @@ TEST(a_host_copy_does_not_initialise_the_driver) {
     in_child(copy_on_the_host, NULL);
 }
 
-/* As a caller with no other GPU binding would. */
 static void round_trip(void *unused) {
     (void)unused;
-    void *device = NULL;
-    EXPECT_OK(pc_alloc(&device, NULL, 512, 600, PC_MEMORY_DEVICE, 0, &last_error));
-    trial t = trial_new(shape_2d(500, 600, 512, 512), PAGEABLE, PAGEABLE);
-    EXPECT_OK(shape_copy(device, t.src.data, &t.shape, NULL));
-    EXPECT_OK(shape_copy(t.dst.data, device, &t.shape, NULL));
-    EXPECT_COPIED(&t);
-    EXPECT_OK(pc_free(device, &last_error));
-    trial_free(&t);
+    check_with_the_library_alone();
 }
 
 TEST(a_child_may_use_the_gpu_if_its_parent_only_loaded_the_library) {
@@ -99,7 +91,7 @@ static void copy_with_version(void *version) {
     const pc_options options = async_on(stream_new());
     check_every_route(&options);
     check_every_route(NULL);
-    round_trip(NULL);
+    check_with_the_library_alone();
 }
 
 TEST(drivers_of_cuda_12_and_13_give_the_same_results) {

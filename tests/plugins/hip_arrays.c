@@ -68,8 +68,7 @@ TEST(a_plan_takes_an_array_beside_hip_memory_until_it_is_freed) {
     fill(pinned, sizeof back, 5);
     pc_memcpy2d_params params = rows_of(ROW, HEIGHT, ROW, ROW);
     params.dst_memory = PC_MEMORY_ARRAY;
-    pc_plan *plan = NULL;
-    EXPECT_OK(pc_plan_create(&plan, 0, &last_error));
+    pc_plan *plan = plan_new(0);
     EXPECT_OK(pc_plan_add2d(plan, array, pinned, &params, &last_error));
     EXPECT_OK(pc_plan_run(plan, NULL, &last_error));
     copy_box(back, array, box(WIDTH, HEIGHT, 1, PC_MEMORY_HOST, PC_MEMORY_ARRAY));

@@ -39,8 +39,7 @@ TEST(two_gpu_back_ends_in_one_copy_or_plan) {
     const pc_options options = hip_options(0, NULL);
     EXPECT_STATUS(PC_ERR_NOT_SUPPORTED, pc_memcpy2d(on_cuda, host, &params, &options, &last_error));
 
-    pc_plan *plan = NULL;
-    EXPECT_OK(pc_plan_create(&plan, 0, &last_error));
+    pc_plan *plan = plan_new(0);
     EXPECT_OK(pc_plan_add2d(plan, host[0], on_hip, &params, &last_error));
     EXPECT_STATUS(PC_ERR_NOT_SUPPORTED,
                   pc_plan_add2d(plan, host[1], on_cuda, &params, &last_error));
@@ -87,8 +86,7 @@ TEST(default_streams_of_two_devices_are_ordered_without_waiting) {
 TEST(a_plan_spans_devices) {
     uint8_t sent[3][SIZE], back[SIZE], *parts[3];
     const pc_memcpy2d_params params = rows_of(SIZE, 1, SIZE, SIZE);
-    pc_plan *plan = NULL;
-    EXPECT_OK(pc_plan_create(&plan, 0, &last_error));
+    pc_plan *plan = plan_new(0);
     for (int i = 0; i < 3; ++i) {
         fill(sent[i], SIZE, i);
         parts[i] = hip_memory(PC_MEMORY_DEVICE, i % 2, SIZE);
@@ -166,12 +164,9 @@ TEST(a_row_past_32_bits_is_split) {
     const size_t size = 4 * GIB + 1;
     uint8_t *host = reserve(size), *device = hip_memory(PC_MEMORY_DEVICE, 0, size);
     const pc_memcpy2d_params params = rows_of(size, 1, size, size);
-    pc_plan *plan = NULL;
-    char text[200];
-    EXPECT_OK(pc_plan_create(&plan, 0, &last_error));
+    pc_plan *plan = plan_new(0);
     EXPECT_OK(pc_plan_add2d(plan, device, host, &params, &last_error));
-    EXPECT_OK(pc_plan_explain(plan, NULL, text, sizeof text, &last_error));
-    EXPECT_TEXT(text, "3 driver calls");
+    EXPECT_TEXT(plan_text(plan, NULL), "3 driver calls");
     pc_plan_destroy(plan);
     EXPECT_OK(pc_free(device, &last_error));
     munmap(host, size);
@@ -190,13 +185,10 @@ TEST(calls_are_few_and_limited) {
                                  .src_offset = 16,
                                  .src_size = size,
                                  .dst_size = size};
-    pc_plan *plan = NULL;
-    char text[200];
+    pc_plan *plan = plan_new(0);
     const uint64_t calls = copy_calls();
-    EXPECT_OK(pc_plan_create(&plan, 0, &last_error));
     EXPECT_OK(pc_plan_addnd(plan, dst, src, &params, &last_error));
-    EXPECT_OK(pc_plan_explain(plan, NULL, text, sizeof text, &last_error));
-    EXPECT_TEXT(text, "3 driver calls");
+    EXPECT_TEXT(plan_text(plan, NULL), "3 driver calls");
     EXPECT_OK(pc_plan_run(plan, NULL, &last_error));
     pc_plan_destroy(plan);
 

@@ -27,8 +27,7 @@ static pc_status put(pc_graph_node *node, hipGraphExec_t exec, pc_graph_node aft
                      const uint8_t *src, size_t parts) {
     const pc_options options = hip_options(0, NULL);
     const pc_memcpy2d_params params = rows_of(PART, 1, PART, PART);
-    pc_plan *plan = NULL;
-    EXPECT_OK(pc_plan_create(&plan, 0, &last_error));
+    pc_plan *plan = plan_new(0);
     for (size_t i = 0; i < parts; ++i)
         EXPECT_OK(pc_plan_add2d(plan, dst + i * PART, src + i * PART, &params, &last_error));
     const pc_status status =
@@ -114,8 +113,7 @@ TEST(a_refused_change_leaves_the_graph_as_it_was) {
                                            .dst_stride = {1},
                                            .src_size = SIZE,
                                            .dst_size = SIZE};
-    pc_plan *plan = NULL;
-    EXPECT_OK(pc_plan_create(&plan, 0, &last_error));
+    pc_plan *plan = plan_new(0);
     EXPECT_OK(pc_plan_addnd(plan, device, sent, &fill_bytes, &last_error));
     EXPECT_STATUS(PC_ERR_NOT_SUPPORTED, pc_graph_set(NULL, node, plan, NULL, &last_error));
     EXPECT_MESSAGE("limit of 4096");

@@ -40,9 +40,8 @@ TEST(a_runtime_without_graphs) {
                                 .backend = load(path_of("HIP_PLUGIN"))};
     expect_round_trip(device_of("hip", 0));
     EXPECT_TEXT(description(), "missing symbols: hipGraphCreate\n");
-    pc_plan *plan = NULL;
+    pc_plan *plan = plan_new(0);
     pc_graph_node node = NULL;
-    EXPECT_OK(pc_plan_create(&plan, 0, &last_error));
     EXPECT_STATUS(PC_ERR_NOT_SUPPORTED,
                   pc_graph_add(&node, (pc_graph)plan, NULL, 0, plan, &options, &last_error));
     EXPECT_MESSAGE("lacks hipGraphCreate");

@@ -6,13 +6,6 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-#define TEST_ALONE(name)                                                                           \
-    static void name##_body(void *unused);                                                         \
-    TEST(name) {                                                                                   \
-        in_child(name##_body, NULL);                                                               \
-    }                                                                                              \
-    static void name##_body(void *unused __attribute__((unused)))
-
 static void expect_refusal(const char *path, pc_status status, const char *message) {
     int32_t before = 0, after = 0;
     uint32_t backend = 77;
@@ -92,9 +85,8 @@ TEST_ALONE(loading_twice_is_harmless) {
 TEST_ALONE(an_absent_optional_entry_is_not_supported) {
     const pc_options options = {.struct_size = sizeof options,
                                 .backend = load(path_of("EXAMPLE_PLUGIN"))};
-    pc_plan *plan = NULL;
+    pc_plan *plan = plan_new(0);
     pc_graph_node node = NULL;
-    EXPECT_OK(pc_plan_create(&plan, 0, &last_error));
     EXPECT_STATUS(PC_ERR_NOT_SUPPORTED,
                   pc_graph_add(&node, (pc_graph)plan, NULL, 0, plan, &options, &last_error));
     EXPECT_MESSAGE("graph_add");

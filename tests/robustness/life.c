@@ -8,13 +8,6 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#define IN_A_PROCESS(name)                                                                         \
-    static void name##_body(void *unused);                                                         \
-    TEST(name) {                                                                                   \
-        in_child(name##_body, NULL);                                                               \
-    }                                                                                              \
-    static void name##_body(void *unused __attribute__((unused)))
-
 static round_trip trip;
 
 static void start(void) {
@@ -112,7 +105,7 @@ static CUresult poison_the_context(void) {
     return driver.cuCtxSynchronize();
 }
 
-IN_A_PROCESS(a_sticky_error_is_reported_by_every_route) {
+TEST_ALONE(a_sticky_error_is_reported_by_every_route) {
     start();
     EXPECT_OK(round_trip_run(&trip));
     const CUresult sticky = poison_the_context();
@@ -160,7 +153,7 @@ static void *travel_while_cancelled(void *legs_done) {
     return NULL;
 }
 
-IN_A_PROCESS(cancellation_waits_until_the_call_has_returned) {
+TEST_ALONE(cancellation_waits_until_the_call_has_returned) {
     start();
     /* The first call then has to wait, for the stream and for the driver's own threads. */
     gate *g = gate_shut(trip.stream);
@@ -194,7 +187,7 @@ static void *use_everything(void *unused) {
     return unused;
 }
 
-IN_A_PROCESS(a_small_stack_is_enough) {
+TEST_ALONE(a_small_stack_is_enough) {
     const size_t redzones = under_sanitizer() ? 16 : 1;
     run_in_a_thread(copy_on_the_host, NULL, 64 * KIB * redzones);
     start();
@@ -213,7 +206,7 @@ static void squeeze_onto_one_cpu(void) {
     closedir(tasks);
 }
 
-IN_A_PROCESS(on_one_cpu_no_worker_is_started) {
+TEST_ALONE(on_one_cpu_no_worker_is_started) {
     squeeze_onto_one_cpu();
     const int64_t threads = thread_count();
     check_host_copy();
@@ -230,7 +223,7 @@ static void travel(size_t number, void *unused) {
     round_trip_free(&own);
 }
 
-IN_A_PROCESS(workers_that_come_to_share_one_cpu_still_finish) {
+TEST_ALONE(workers_that_come_to_share_one_cpu_still_finish) {
     start();
     EXPECT_OK(round_trip_run(&trip));
     squeeze_onto_one_cpu();

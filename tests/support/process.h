@@ -21,6 +21,14 @@ void skip_unless(int condition, const char *why);
 
 /* Runs `body` in a forked child, and fails the test if the child fails. */
 void in_child(void (*body)(void *argument), void *argument);
+/* A test whose body runs so. */
+#define TEST_ALONE(name)                                                                           \
+    static void name##_body(void *unused);                                                         \
+    TEST(name) {                                                                                   \
+        in_child(name##_body, NULL);                                                               \
+    }                                                                                              \
+    static void name##_body(void *unused __attribute__((unused)))
+
 /* Runs `body` in `count` new threads at once, passing each its number. */
 void in_threads(size_t count, void (*body)(size_t number, void *argument), void *argument);
 

@@ -132,6 +132,17 @@ void check_every_route(const pc_options *options) {
     check_copy(shape_2d(100, 10, 128, 100), PAGEABLE, PAGEABLE, options);
 }
 
+void check_with_the_library_alone(void) {
+    void *device = NULL;
+    EXPECT_OK(pc_alloc(&device, NULL, 512, 600, PC_MEMORY_DEVICE, 0, &last_error));
+    trial t = trial_new(shape_2d(500, 600, 512, 512), PAGEABLE, PAGEABLE);
+    EXPECT_OK(shape_copy(device, t.src.data, &t.shape, NULL));
+    EXPECT_OK(shape_copy(t.dst.data, device, &t.shape, NULL));
+    EXPECT_COPIED(&t);
+    EXPECT_OK(pc_free(device, &last_error));
+    trial_free(&t);
+}
+
 pc_options random_options(CUstream stream) {
     static const uint32_t caps[] = {1, 2, 3, 7, 64};
     pc_options options = one_in(2) ? async_on(stream) : blocking_on(stream);

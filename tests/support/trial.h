@@ -60,6 +60,9 @@ void trial_run_in_reversed_node(const trial *t, CUstream stream);
 
 /* A copy for each route, in the current context: shows that it and the library are in order. */
 void check_every_route(const pc_options *options);
+/* To memory from pc_alloc and back, as a caller with no other GPU binding would. It makes no driver
+ * call of its own. */
+void check_with_the_library_alone(void);
 
 /* Waits for the stream if `options` are async. */
 void wait_if_async(const pc_options *options);
