@@ -16,7 +16,6 @@ struct hipGraphNode {
 };
 
 namespace hip_mock {
-namespace {
 
 // A top-level node as it was instantiated.
 struct Step {
@@ -24,7 +23,6 @@ struct Step {
     std::vector<hipMemcpy3DParms> copies;
 };
 
-} // namespace
 } // namespace hip_mock
 
 struct hipGraphExec {

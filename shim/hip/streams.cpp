@@ -6,7 +6,6 @@
 #include "state.hpp"
 
 namespace hip_mock {
-namespace {
 
 struct Queue {
     int device = 0;
@@ -26,7 +25,6 @@ struct Queue {
     }
 };
 
-} // namespace
 } // namespace hip_mock
 
 struct ihipStream_t {
