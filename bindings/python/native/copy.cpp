@@ -78,7 +78,10 @@ void copy(PyObject *const *arguments, Py_ssize_t count, PyObject *keywords) {
     const Options options(stream.get(), values[3], values[4], values[5], values[6]);
 
     DirectArray to, from;
-    if (to.read(dst) && from.read(src) && to.takes(from))
+    std::optional<pc_stream> cupy_stream;
+    if (options.names_stream)
+        cupy_stream = options.library.stream;
+    if (to.read(dst, cupy_stream) && from.read(src, cupy_stream) && to.takes(from))
         return run(to, from, to.params_from(from), options, dst, src);
 
     const Reference views = read_pair(dst, src, stream.get());

@@ -3,7 +3,6 @@
 #include "dlpack.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace pitchcopy::python {
 namespace {
@@ -14,7 +13,36 @@ struct {
     const ExchangeApi *api;
     PyObject *requires_grad, *is_neg, *is_conj, *untyped_storage, *data_ptr, *nbytes;
 } torch;
-PyObject *ndarray_type;
+struct {
+    PyObject *type, *current_stream;
+    PyObject *shape, *strides, *data, *ptr;
+} cupy;
+struct {
+    PyObject *type;
+    PyObject *dtype, *kind, *isnative, *itemsize;
+} numpy;
+
+// Nearly every array has the very dtype object that the one before it had.
+struct {
+    PyObject *dtype;
+    uint8_t type_code;
+    uint64_t element_size;
+} latest;
+
+PyObject *interned(const char *text) {
+    return checked(PyUnicode_InternFromString(text));
+}
+
+void intern_dtype_names() {
+    numpy.dtype = interned("dtype");
+    numpy.kind = interned("kind");
+    numpy.isnative = interned("isnative");
+    numpy.itemsize = interned("itemsize");
+}
+
+Reference attribute(PyObject *object, PyObject *name) {
+    return owned(PyObject_GetAttr(object, name));
+}
 
 Reference call(PyObject *object, PyObject *method) {
     return owned(PyObject_CallMethodObjArgs(object, method, nullptr));
@@ -25,19 +53,21 @@ bool declined() {
     return false;
 }
 
-std::optional<uint8_t> type_code_of(const char *format) {
-    if (std::strcmp(format, "Zf") == 0 || std::strcmp(format, "Zd") == 0)
-        return type_complex;
-    const auto among = [&](const char *letters) {
-        return format[0] != '\0' && format[1] == '\0' && std::strchr(letters, format[0]) != nullptr;
-    };
-    if (among("efd"))
-        return type_float;
-    if (among("BHILQ"))
-        return type_uint;
-    if (among("bhilq"))
+std::optional<uint8_t> type_code_of(Py_UCS4 kind) {
+    switch (kind) {
+    case 'b':
+        return type_bool;
+    case 'i':
         return type_int;
-    return among("?") ? std::optional(type_bool) : std::nullopt;
+    case 'u':
+        return type_uint;
+    case 'f':
+        return type_float;
+    case 'c':
+        return type_complex;
+    default:
+        return std::nullopt;
+    }
 }
 
 } // namespace
@@ -49,9 +79,6 @@ void read_tensors_directly(PyObject *type, PyObject *exchange_api) {
     torch.api = static_cast<const ExchangeApi *>(PyCapsule_GetPointer(exchange_api, name));
     if (torch.api->major != 1 || torch.api->borrow_tensor == nullptr)
         return;
-    const auto interned = [](const char *text) {
-        return checked(PyUnicode_InternFromString(text));
-    };
     torch.requires_grad = interned("requires_grad");
     torch.is_neg = interned("is_neg");
     torch.is_conj = interned("is_conj");
@@ -62,13 +89,31 @@ void read_tensors_directly(PyObject *type, PyObject *exchange_api) {
 }
 
 void read_ndarrays_directly(PyObject *type) {
-    if (ndarray_type == nullptr)
-        ndarray_type = Py_NewRef(type);
+    if (numpy.type != nullptr)
+        return;
+    intern_dtype_names();
+    numpy.type = Py_NewRef(type);
 }
 
-bool DirectArray::read(PyObject *array) {
+void read_cupy_arrays_directly(PyObject *type, PyObject *current_stream) {
+    if (cupy.type != nullptr)
+        return;
+    intern_dtype_names();
+    cupy.shape = interned("shape");
+    cupy.strides = interned("strides");
+    cupy.data = interned("data");
+    cupy.ptr = interned("ptr");
+    cupy.current_stream = Py_NewRef(current_stream);
+    cupy.type = Py_NewRef(type);
+}
+
+bool DirectArray::read(PyObject *array, std::optional<pc_stream> &cupy_stream) {
     const auto *type = reinterpret_cast<PyObject *>(Py_TYPE(array));
-    return type == torch.type ? read_tensor(array) : type == ndarray_type && read_ndarray(array);
+    if (type == torch.type)
+        return read_tensor(array);
+    if (type == cupy.type)
+        return read_dtype(array) && read_cupy(array, cupy_stream);
+    return type == numpy.type && read_dtype(array) && read_ndarray(array);
 }
 
 bool DirectArray::is_lazy(PyObject *tensor) const {
@@ -99,7 +144,7 @@ bool DirectArray::read_tensor(PyObject *tensor) {
         if (__builtin_mul_overflow(described.strides[axis], element_size, &strides_[axis]))
             return false;
     }
-    if (owned(PyObject_GetAttr(tensor, torch.requires_grad)).get() != Py_False || is_lazy(tensor))
+    if (attribute(tensor, torch.requires_grad).get() != Py_False || is_lazy(tensor))
         return false;
 
     if (described.device_type == device_cuda) {
@@ -123,15 +168,52 @@ bool DirectArray::read_tensor(PyObject *tensor) {
     return offset <= size;
 }
 
+bool DirectArray::read_dtype(PyObject *array) {
+    Reference dtype = attribute(array, numpy.dtype);
+    if (dtype.get() == latest.dtype) {
+        type_code_ = latest.type_code;
+        element_size = latest.element_size;
+        return true;
+    }
+    const std::optional<uint8_t> code =
+        type_code_of(PyUnicode_ReadChar(attribute(dtype.get(), numpy.kind).get(), 0));
+    if (!code || attribute(dtype.get(), numpy.isnative).get() != Py_True)
+        return declined();
+    type_code_ = *code;
+    element_size = as_unsigned(attribute(dtype.get(), numpy.itemsize).get(), "element size");
+    const Reference previous(latest.dtype);
+    latest = {dtype.release(), type_code_, element_size};
+    return true;
+}
+
+bool DirectArray::read_cupy(PyObject *array, std::optional<pc_stream> &current) {
+    const Reference shape = attribute(array, cupy.shape), strides = attribute(array, cupy.strides);
+    const Py_ssize_t rank = length(shape.get());
+    if (rank > Py_ssize_t{PC_MAX_RANK})
+        return false;
+    rank_ = static_cast<int32_t>(rank);
+    for (int32_t axis = 0; axis < rank_; ++axis) {
+        extents_[axis] = as_signed(item(shape.get(), axis));
+        strides_[axis] = as_signed(item(strides.get(), axis));
+    }
+    pointer = as_unsigned(attribute(attribute(array, cupy.data).get(), cupy.ptr).get(), "address");
+    locate();
+    if (!current) {
+        const Reference object = owned(PyObject_CallNoArgs(cupy.current_stream));
+        current = as_unsigned(attribute(object.get(), cupy.ptr).get(), "stream");
+    }
+    set_stream(*current);
+    pooled = true;
+    return true;
+}
+
 bool DirectArray::read_ndarray(PyObject *array) {
     Py_buffer buffer;
-    if (PyObject_GetBuffer(array, &buffer, PyBUF_RECORDS_RO) != 0)
+    // NumPy would write a format afresh for each request.
+    if (PyObject_GetBuffer(array, &buffer, PyBUF_STRIDES) != 0)
         return declined();
-    const std::optional<uint8_t> code = type_code_of(buffer.format);
-    const bool plain = code && buffer.ndim <= int{PC_MAX_RANK};
+    const bool plain = buffer.ndim <= int{PC_MAX_RANK};
     if (plain) {
-        type_code_ = *code;
-        element_size = buffer.itemsize;
         pointer = reinterpret_cast<uintptr_t>(buffer.buf);
         writable_ = buffer.readonly == 0;
         rank_ = buffer.ndim;

@@ -28,6 +28,11 @@ Reference use_ndarrays(Arguments arguments) {
     return none();
 }
 
+Reference use_cupy_arrays(Arguments arguments) {
+    read_cupy_arrays_directly(arguments[0], arguments[1]);
+    return none();
+}
+
 Reference trim(Arguments) {
     release_all();
     without_gil([] { return pc_trim(), true; });
@@ -130,6 +135,7 @@ PyMODINIT_FUNC PyInit__native() { // NOLINT(bugprone-reserved-identifier): CPyth
         {"copy", untyped(copy_entry), METH_FASTCALL | METH_KEYWORDS, copy_doc},
         method<use_tensors, 2>("use_tensors"),
         method<use_ndarrays, 1>("use_ndarrays"),
+        method<use_cupy_arrays, 2>("use_cupy_arrays"),
         method<trim, 0>("trim", "trim()\n--\n\nLets go of arrays kept for queued copies, and of "
                                 "staging buffers and threads. May wait."),
         method<buffer_address, 1>("buffer_address"),

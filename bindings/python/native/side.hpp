@@ -1,6 +1,8 @@
 // One side of a copy, however its array was read.
 #pragma once
 
+#include "driver.hpp"
+
 #include <pitchcopy.h>
 
 #include <optional>
@@ -11,6 +13,16 @@ namespace pitchcopy::python {
 struct Side {
     void *base() const { return reinterpret_cast<void *>(pointer); }
     uint64_t address() const { return pointer + offset; }
+
+    // For a GPU array whose producer names no device. It may be a view of pinned memory.
+    void locate() {
+        const Pointer found = look_up(address());
+        device = found.device;
+        memory = found.on_host ? PC_MEMORY_HOST : PC_MEMORY_DEVICE;
+    }
+
+    // 0 and 1 both name the legacy default stream.
+    void set_stream(pc_stream handle) { stream = handle == 1 ? 0 : handle; }
 
     uint64_t element_size = 0;
     uint64_t pointer = 0, offset = 0, size = PC_SIZE_UNKNOWN;

@@ -1,7 +1,5 @@
 #include "view.hpp"
 
-#include "driver.hpp"
-
 namespace pitchcopy::python {
 namespace {
 
@@ -40,19 +38,12 @@ View::View(PyObject *tuple) : element(item(tuple, 1)), writable(is_true(item(tup
     if (gpu == Py_None)
         return;
     memory = PC_MEMORY_DEVICE;
-    if (item(gpu, 0) != Py_None) {
+    if (item(gpu, 0) != Py_None)
         device = static_cast<int32_t>(as_unsigned(item(gpu, 0), "device", INT32_MAX));
-    } else {
-        const Pointer found = look_up(address());
-        device = found.device;
-        if (found.on_host)
-            memory = PC_MEMORY_HOST;
-    }
-    if (item(gpu, 1) != Py_None) {
-        // 0 and 1 both name the legacy default stream.
-        const pc_stream handle = as_unsigned(item(gpu, 1), "stream");
-        stream = handle == 1 ? 0 : handle;
-    }
+    else
+        locate();
+    if (item(gpu, 1) != Py_None)
+        set_stream(as_unsigned(item(gpu, 1), "stream"));
     pooled = is_true(item(gpu, 2));
 }
 

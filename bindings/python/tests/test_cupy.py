@@ -1,10 +1,12 @@
 """Against CuPy, on a GPU."""
 
 from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 import pitchcopy
 import pytest
+from pitchcopy import _views
 
 VALUES = np.arange(1, 5 * 33 * 40 + 1).reshape(5, 33, 40)
 VIEWS = [
@@ -47,6 +49,26 @@ def test_views_agree_with_numpy(cupy, dtype):
         pitchcopy.copy(view(dst), packed)
         pitchcopy.copy(view(back), view(dst))
         assert np.array_equal(dst.get(), expected) and np.array_equal(back, expected)
+
+
+def test_the_extension_reads_plain_arrays(cupy: Any, monkeypatch: pytest.MonkeyPatch) -> None:
+    first, second, back = cupy.asarray(VALUES), cupy.asarray(VALUES), 0 * VALUES
+    pitchcopy.copy(first, back)
+    monkeypatch.delattr(_views, "READERS")
+    pitchcopy.copy(first[::-1], VALUES)
+    pitchcopy.copy(second, first)
+    pitchcopy.copy(back, second)
+    assert np.array_equal(back, VALUES[::-1])
+
+
+def test_refusals(cupy: Any) -> None:
+    dst = cupy.asarray(0 * VALUES)
+    pitchcopy.copy(dst, 0 * VALUES)
+    with pytest.raises(TypeError, match="dst holds int64 and src holds float64"):
+        pitchcopy.copy(dst, cupy.asarray(VALUES.astype("f8")))
+    with pytest.raises(ValueError, match=r"src has shape \(40, 33, 5\)"):
+        pitchcopy.copy(dst, VALUES.T)
+    assert not dst.get().any()
 
 
 def test_managed_memory(cupy):

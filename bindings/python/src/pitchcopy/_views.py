@@ -154,11 +154,13 @@ class _Readers(dict[type, Reader]):
         elif _derives_from(kind, "cupy", "ndarray"):
             reader = _read_cupy
         self[kind] = reader
-        # From now on, the extension reads plain tensors and ndarrays without this module.
+        # From now on, the extension reads arrays of exactly these types without this module.
         if kind is _class("torch", "Tensor"):
             _native.use_tensors(kind, getattr(kind, "__dlpack_c_exchange_api__", None))
         elif kind is _class("numpy", "ndarray"):
             _native.use_ndarrays(kind)
+        elif kind is _class("cupy", "ndarray"):
+            _native.use_cupy_arrays(kind, sys.modules["cupy"].cuda.get_current_stream)
         return reader
 
 
