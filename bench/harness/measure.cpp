@@ -6,6 +6,10 @@
 namespace pitchcopy::bench {
 namespace {
 
+// The link's rate drifts within milliseconds, so contenders take many short turns.
+constexpr int rounds = 12;
+// One that has used this many budgets waits for the last round, once it has two samples.
+constexpr double spent_budgets = 2;
 // A copy that takes this many whole budgets is timed in the last round alone.
 constexpr double slow_budgets = 4;
 
@@ -33,7 +37,8 @@ public:
     }
 
     void take_early_turn() {
-        if (!contender_.known_slow && latest_us_ < slow_budgets * 1000 * timing_.budget_ms)
+        const bool spent = samples_.size() >= 2 && spent_us_ >= spent_budgets * budget_us();
+        if (!contender_.known_slow && latest_us_ < slow_budgets * budget_us() && !spent)
             attempt([&] { sample(); });
     }
 
@@ -57,6 +62,8 @@ public:
     }
 
 private:
+    double budget_us() const { return 1000 * timing_.budget_ms; }
+
     void attempt(const std::function<void()> &step) {
         if (result_.outcome != Outcome::ok)
             return;
@@ -81,15 +88,16 @@ private:
     }
 
     void sample() {
-        const double turn_us = 1000 * timing_.budget_ms / timing_.rounds;
+        const double start = now_us();
         // The turn before this one left the caches in its own state.
-        if (!contender_.known_slow && latest_us_ < turn_us)
+        if (!contender_.known_slow && latest_us_ < budget_us() / 3)
             run_once();
-        const double cpu_start = cpu_now_us(), deadline = now_us() + turn_us;
+        const double cpu_start = cpu_now_us(), deadline = now_us() + budget_us() / rounds;
         do
             samples_.push_back(run_once());
         while (now_us() < deadline);
         cpu_total_us_ += cpu_now_us() - cpu_start;
+        spent_us_ += now_us() - start;
     }
 
     Rig &rig_;
@@ -99,7 +107,7 @@ private:
     Prepared prepared_;
     Result result_;
     std::vector<double> samples_;
-    double latest_us_ = 0, cpu_total_us_ = 0;
+    double latest_us_ = 0, spent_us_ = 0, cpu_total_us_ = 0;
 };
 
 } // namespace
@@ -110,7 +118,7 @@ std::vector<Result> measure(Rig &rig, Direction direction, const std::vector<Con
     entrants.reserve(contenders.size());
     for (const Contender &contender : contenders)
         entrants.emplace_back(rig, direction, contender, timing);
-    for (int round = 1; round < timing.rounds; ++round)
+    for (int round = 1; round < rounds; ++round)
         for (Entrant &entrant : entrants)
             entrant.take_early_turn();
 

@@ -22,7 +22,6 @@ struct Contender {
 
 struct Timing {
     double budget_ms = 30; // for each contender, over all rounds; a slower copy still runs
-    int rounds = 3;
     std::function<void()> before_each = {}; // not timed
 };
 
