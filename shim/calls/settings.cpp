@@ -80,6 +80,8 @@ void configure(const char *name, const char *value) {
         current.trace = number(value, 0, 1) != 0;
     else if (setting == "STRICT")
         current.strict = number(value, 0, 1) != 0;
+    else if (setting == "EAGER")
+        current.eager = number(value, 0, 1) != 0;
     else if (setting == "LEAKS" && std::string_view(value) == "fail")
         current.leaks = Leaks::fail;
     else if (setting == "LEAKS")
@@ -92,7 +94,7 @@ void configure(const char *name, const char *value) {
 
 void read_environment() {
     for (const char *name :
-         {"DEVICES", "MEMORY", "DRIVER_VERSION", "TRACE", "STRICT", "LEAKS", "FAIL"}) {
+         {"DEVICES", "MEMORY", "DRIVER_VERSION", "TRACE", "STRICT", "EAGER", "LEAKS", "FAIL"}) {
         const std::string variable = std::string("PITCHCOPY_MOCK_") + name;
         const char *value = std::getenv(variable.c_str());
         try {

@@ -15,6 +15,7 @@ struct Settings {
     int driver_version = 13000;
     bool trace = false;
     bool strict = false;
+    bool eager = false;
     Leaks leaks = Leaks::ignore;
     bool malformed = false; // fails cuInit, so that a typing error cannot pass for a clean run
 };

@@ -1,6 +1,7 @@
 #include "streams/queue.hpp"
 
 #include "calls/lock.hpp"
+#include "calls/settings.hpp"
 #include "streams/callbacks.hpp"
 
 namespace mock {
@@ -164,6 +165,10 @@ Point enqueue(const shared_ptr<Stream> &stream, shared_ptr<const Program> progra
     if (interactive) {
         stream->interactive = end.count;
         all.watching = all.watching || start_thread(watch);
+    }
+    if (settings().eager) {
+        oblige(end);
+        run_due_work();
     }
     if (all.busy.size() > most_busy_streams) {
         for (const auto &old : all.busy)

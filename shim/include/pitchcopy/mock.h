@@ -60,7 +60,7 @@ void pc_mock_set_shut_down(int on);
 int pc_mock_set_sticky_error(int code);
 
 /* Sets what PITCHCOPY_MOCK_<name> sets, overriding the environment: "DEVICES", "MEMORY" and
- * "DRIVER_VERSION" before cuInit; "TRACE", "STRICT", "LEAKS" and "FAIL" at any time.
+ * "DRIVER_VERSION" before cuInit; "TRACE", "STRICT", "EAGER", "LEAKS" and "FAIL" at any time.
  * Returns 0, or CUDA_ERROR_INVALID_VALUE for an unknown name, a bad value or a call too late. */
 int pc_mock_configure(const char *name, const char *value);
 

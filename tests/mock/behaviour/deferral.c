@@ -13,6 +13,15 @@ static void only_the_synchronised_stream_runs(NO_STATE) {
     assert_int_equal(*second.host, 7);
 }
 
+static void eager_work_runs_as_it_is_queued(NO_STATE) {
+    use_device(0);
+    CUstream stream = new_stream(CU_STREAM_NON_BLOCKING);
+    MUST(pc_mock_configure, "EAGER", "1");
+    assert_int_equal(*queue_download(stream).host, 7);
+    MUST(pc_mock_configure, "EAGER", "0");
+    assert_int_equal(*queue_download(stream).host, 0);
+}
+
 static void an_event_obliges_only_what_precedes_it(NO_STATE) {
     use_device(0);
     CUstream producer = new_stream(CU_STREAM_NON_BLOCKING);
@@ -165,8 +174,8 @@ static void a_callback_comes_unasked(NO_STATE) {
 }
 
 GROUP(deferral, T(only_the_synchronised_stream_runs), T(an_event_obliges_only_what_precedes_it),
-      T(polling_makes_progress), T(the_legacy_stream_orders_blocking_streams),
-      T(per_thread_forms_have_their_own_stream_0), T(a_pageable_upload_returns_before_it_lands),
-      T(a_pinned_source_is_read_late), T(frees_wait_and_destroying_a_stream_does_not),
-      T(queues_are_bounded), T(a_stream_waits_for_a_word_that_another_writes),
-      T(a_callback_comes_unasked));
+      T(eager_work_runs_as_it_is_queued), T(polling_makes_progress),
+      T(the_legacy_stream_orders_blocking_streams), T(per_thread_forms_have_their_own_stream_0),
+      T(a_pageable_upload_returns_before_it_lands), T(a_pinned_source_is_read_late),
+      T(frees_wait_and_destroying_a_stream_does_not), T(queues_are_bounded),
+      T(a_stream_waits_for_a_word_that_another_writes), T(a_callback_comes_unasked));
