@@ -26,6 +26,8 @@ constexpr unsigned default_threads = 16;
 constexpr std::chrono::microseconds spin{100};
 // A spinner may share its CPU with the thread that it waits for.
 constexpr std::chrono::microseconds spin_between_yields{25};
+// A worker that is spinning comes within this long.
+constexpr std::chrono::microseconds hand_over{3};
 // Starting a thread costs about 50 us, which is nothing once in this long.
 constexpr std::chrono::seconds idle_life{2};
 
@@ -61,7 +63,9 @@ constexpr size_t prefetched_bytes = 8 * kib;
 // Memory's latency times one core's bandwidth, twice over.
 constexpr size_t prefetch_bytes = 4 * kib;
 // Narrow rows far apart: enough to keep every miss buffer and page walker busy.
-constexpr size_t prefetch_rows = 24;
+constexpr size_t prefetch_rows = 40, narrow_prefetch_bytes = 8 * kib;
+// Such a destination is fetched to the second cache, and claimed for writing only this far ahead.
+constexpr size_t claimed_rows = 4;
 // Indexed copies start anywhere, so the hardware cannot foresee them.
 constexpr size_t prefetch_copies = 8;
 // Making a shuffle's table costs as much as moving this many rows singly.

@@ -24,16 +24,27 @@ template <size_t bytes, bool exact>
     if (!worth_prefetching(block))
         return each_row(block, move);
     const size_t last = block.width - 1;
-    const size_t lead =
-        most(threshold::prefetch_rows, threshold::prefetch_bytes / most(distance(block.inner.src),
-                                                                        distance(block.inner.dst)));
+    const size_t stride = most(distance(block.inner.src), distance(block.inner.dst));
+    const size_t lead = most(threshold::prefetch_rows, threshold::narrow_prefetch_bytes / stride);
+    const auto both_ends = [last](auto prefetch, const char *row) {
+        prefetch(row);
+        if (bytes > 8 || (bytes == 8 && !exact))
+            prefetch(row + last);
+    };
+    const auto fetch = [](const char *address) { prefetch_source(address); };
+    const auto claim = [](const char *address) { prefetch_destination(address); };
+    if (distance(block.inner.dst) < block.width + line_bytes / 2)
+        return each_row_ahead(block, lead, [=](Row row, Row later) {
+            both_ends(fetch, later.src);
+            both_ends(claim, later.dst);
+            move(row);
+        });
+    // It may lie past the last row, where a prefetch is harmless.
+    const size_t near = threshold::claimed_rows * distance(block.inner.dst);
     each_row_ahead(block, lead, [=](Row row, Row later) {
-        prefetch_source(later.src);
-        prefetch_destination(later.dst);
-        if (bytes > 8 || (bytes == 8 && !exact)) {
-            prefetch_source(later.src + last);
-            prefetch_destination(later.dst + last);
-        }
+        both_ends(fetch, later.src);
+        both_ends(fetch, later.dst);
+        claim(reinterpret_cast<const char *>(reinterpret_cast<size_t>(row.dst) + near));
         move(row);
     });
 }
