@@ -4,7 +4,6 @@
 #include "host/copy.hpp"
 
 #include <algorithm>
-#include <limits>
 
 namespace pitchcopy::cuda {
 namespace {
@@ -17,6 +16,10 @@ double real(uint64_t value) {
 
 double ns(uint64_t picoseconds) {
     return real(picoseconds) / 1000;
+}
+
+double percent(uint64_t value) {
+    return real(value) / 100;
 }
 
 // The host side, as the link sees it.
@@ -66,21 +69,28 @@ double pages_a_run(const Layout &host) {
     return std::min(real(host.step) / 4096, 1.0);
 }
 
+bool shares_lines(const Layout &host) {
+    return host.step < host.run_bytes + line_bytes;
+}
+
+// Rows a multiple of a page apart fall in few of a cache's sets.
+bool is_aliased(const Layout &host) {
+    return host.step % 4096 == 0;
+}
+
 // Reads fetch whole lines. Rows that share one cost a kernel nothing more, and the engine most.
 LinkCosts upload_costs(const Layout &host, const Thresholds &limits) {
     const auto fetching = [&](double pieces) {
         return (host.bytes + pieces * real(line_bytes - host.alignment)) /
                real(limits.link_bytes_per_ns);
     };
-    const bool shared_lines = host.step < host.run_bytes + line_bytes;
     const double row = host.step < line_bytes
                            ? ns(limits.engine_near_read_ps)
                            : ns(limits.request_ps) + pages_a_run(host) * ns(limits.engine_page_ps);
     const double misses = host.step >= (1 << 20) ? host.runs * ns(limits.engine_far_read_ps) : 0;
     return {std::max(fetching(host.rows), host.rows * row + slice_cost(host, limits)) + misses,
-            shared_lines ? host.traffic / real(limits.link_bytes_per_ns)
-                         : std::max(fetching(host.runs), host.runs * ns(limits.request_ps)),
-            0};
+            shares_lines(host) ? host.traffic / real(limits.link_bytes_per_ns)
+                               : std::max(fetching(host.runs), host.runs * ns(limits.request_ps))};
 }
 
 // Every run is a write of its own, and a kernel's narrow ones are slower than the engine's.
@@ -94,12 +104,43 @@ LinkCosts download_costs(const Layout &host, const Thresholds &limits) {
     const double kernel_run =
         host.run_bytes == 1 && host.step < 4
             ? ns(limits.kernel_byte_write_ps)
-            : write(real(host.run_bytes)) * real(limits.kernel_write_percent) / 100;
+            : write(real(host.run_bytes)) * percent(limits.kernel_write_percent);
+    const double aliased = is_aliased(host) ? ns(limits.aliased_write_ps) : 0;
     return {std::max(link, host.rows * engine_row + slice_cost(host, limits)),
-            std::max(link, host.step != 0 ? host.runs * kernel_run : 0), 0};
+            std::max(link, host.step != 0 ? host.runs * (kernel_run + aliased) : 0)};
+}
+
+double one_thread_ns(const Layout &host, bool uploads, const Thresholds &limits) {
+    const double touched = shares_lines(host)
+                               ? host.traffic
+                               : host.runs * real(host.run_bytes + line_bytes - host.alignment);
+    const double lines = touched / line_bytes;
+    return lines * ns(uploads ? limits.thread_read_ps : limits.thread_write_ps) +
+           std::max(lines - real(limits.thread_cached_lines), 0.0) * ns(limits.thread_miss_ps) +
+           host.runs * pages_a_run(host) *
+               ns(limits.thread_page_ps + (is_aliased(host) ? limits.thread_aliased_ps : 0));
+}
+
+void add_staging(LinkCosts &costs, const Layout &host, bool uploads, uint32_t max_host_threads) {
+    const Thresholds &limits = thresholds();
+    const unsigned threads = staging_threads(static_cast<uint64_t>(host.bytes),
+                                             static_cast<uint64_t>(host.traffic), max_host_threads);
+    const double packing = one_thread_ns(host, uploads, limits) / threads;
+    const double link = host.bytes / real(limits.link_bytes_per_ns);
+    costs.staged_ns =
+        real(limits.staging_start_ns) + packing +
+        link * percent(uploads ? limits.staged_up_percent : limits.staged_down_percent);
+    const double link_idle = std::max(packing - link, 0.0);
+    costs.direct_share = link_idle / (link_idle + costs.kernel_ns) * percent(limits.direct_percent);
 }
 
 } // namespace
+
+unsigned staging_threads(uint64_t bytes, uint64_t host_traffic,
+                         uint32_t max_host_threads) noexcept {
+    return host::threads_for(bytes, (bytes + host_traffic) * thresholds().staged_weight,
+                             max_host_threads);
+}
 
 LinkCosts link_costs(const Transfer &transfer, uint64_t engine_calls,
                      uint32_t max_host_threads) noexcept {
@@ -109,23 +150,11 @@ LinkCosts link_costs(const Transfer &transfer, uint64_t engine_calls,
     LinkCosts costs = uploads ? upload_costs(host, limits) : download_costs(host, limits);
     costs.engine_ns += real(engine_calls - 1) * real(limits.engine_call_ns);
     costs.kernel_ns =
-        costs.kernel_ns * real(limits.kernel_link_percent) / 100 + real(limits.kernel_start_ns);
+        costs.kernel_ns * percent(limits.kernel_link_percent) + real(limits.kernel_start_ns);
 
     // Counting threads may read the CPU quota, so it waits until staging stands a chance.
-    costs.staged_ns = std::numeric_limits<double>::infinity();
-    if (std::min(costs.engine_ns, costs.kernel_ns) > real(limits.host_function_ns)) {
-        const unsigned threads = host::threads_for(
-            total_bytes(transfer), static_cast<uint64_t>(host.traffic), max_host_threads);
-        const double lines = host.step < host.run_bytes + line_bytes
-                                 ? host.traffic / real(limits.thread_bytes_per_ns)
-                                 : host.runs * real(host.run_bytes + line_bytes - host.alignment) /
-                                       line_bytes * real(limits.thread_line_ns);
-        const double one_thread =
-            lines + host.runs * pages_a_run(host) *
-                        real(uploads ? limits.thread_page_read_ns : limits.thread_page_write_ns);
-        costs.staged_ns = real(limits.host_function_ns) +
-                          host.bytes / real(limits.link_bytes_per_ns) + one_thread / threads;
-    }
+    if (std::min(costs.engine_ns, costs.kernel_ns) > real(limits.staging_start_ns))
+        add_staging(costs, host, uploads, max_host_threads);
     return costs;
 }
 

@@ -4,13 +4,21 @@
 
 #include "core/transfer.hpp"
 
+#include <limits>
+
 namespace pitchcopy::cuda {
 
 struct LinkCosts {
-    double engine_ns, kernel_ns, staged_ns;
+    double engine_ns, kernel_ns;
+    double staged_ns = std::numeric_limits<double>::infinity();
+    // Of a staged upload: what a kernel can read in place while the link would wait for the host.
+    double direct_share = 0;
 };
 
 LinkCosts link_costs(const Transfer &transfer, uint64_t engine_calls,
                      uint32_t max_host_threads) noexcept;
+
+// How many threads pay for packing so many bytes, given the caller's cap or 0.
+unsigned staging_threads(uint64_t bytes, uint64_t host_traffic, uint32_t max_host_threads) noexcept;
 
 } // namespace pitchcopy::cuda

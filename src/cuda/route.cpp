@@ -48,7 +48,9 @@ Route fastest_over_link(const Transfer &transfer, const DeviceTraits &traits, bo
         return Route::engine;
     const LinkCosts costs = link_costs(transfer, calls, max_host_threads);
     const bool kernel = kernels && costs.kernel_ns < costs.engine_ns;
-    if (staging && costs.staged_ns < (kernel ? costs.kernel_ns : costs.engine_ns))
+    const auto margin = static_cast<double>(thresholds().staging_margin_percent) / 100;
+    if (staging && costs.staged_ns * margin < costs.engine_ns &&
+        (!kernel || costs.staged_ns < costs.kernel_ns))
         return Route::staged;
     return kernel ? Route::kernel : Route::engine;
 }

@@ -68,6 +68,8 @@ enum class Need {
     X(cuMemcpyAsync, own_call)                                                                     \
     X(cuMemcpy3DPeerAsync, own_call)                                                               \
     X(cuArray3DGetDescriptor_v2, own_call)                                                         \
+    X(cuStreamWaitValue32_v2, own_call)                                                            \
+    X(cuStreamWriteValue32_v2, own_call)                                                           \
     X(cuStreamDestroy_v2, own_call)                                                                \
     X(cuStreamBeginCapture_v2, own_call)                                                           \
     X(cuStreamEndCapture, own_call)                                                                \

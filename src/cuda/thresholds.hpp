@@ -26,6 +26,9 @@ enum class Method { words, shifted, tile };
     X(tile_bytes, 16 << 10)                                                                        \
     /* A gap this short shares its 64-byte fetches with the rows beside it. */                     \
     X(tile_gap, 48)                                                                                \
+    /* Narrow rows with gaps on both sides go faster by tiles, once they outgrow the cache. */     \
+    X(sparse_tile_to_row, 16)                                                                      \
+    X(sparse_tile_from_bytes, 8 << 20)                                                             \
     /* Over the link, a part word is a packet of its own, so rows must be wider still. */          \
     X(link_shifted_from_row, 256)                                                                  \
     X(link_tile_to_row, 512)                                                                       \
@@ -35,7 +38,7 @@ enum class Method { words, shifted, tile };
     /* The link model of link_cost.cpp. Its rate, and a kernel's share of time and later start. */ \
     X(link_bytes_per_ns, 52)                                                                       \
     X(kernel_link_percent, 103)                                                                    \
-    X(kernel_start_ns, 3000)                                                                       \
+    X(kernel_start_ns, 4500)                                                                       \
     X(engine_to_rows, 512)                                                                         \
     X(engine_to_span, 64 << 20)                                                                    \
     /* What the engine pays for each further call, and for each slice. */                          \
@@ -51,12 +54,28 @@ enum class Method { words, shifted, tile };
     X(write_byte_ps, 14)                                                                           \
     X(kernel_write_percent, 130)                                                                   \
     X(kernel_byte_write_ps, 550)                                                                   \
-    /* Staging in stream order: waking the threads, and one's pace in bytes, lines and pages. */   \
-    X(host_function_ns, 100000)                                                                    \
-    X(thread_bytes_per_ns, 5)                                                                      \
-    X(thread_line_ns, 17)                                                                          \
-    X(thread_page_read_ns, 2)                                                                      \
-    X(thread_page_write_ns, 25)                                                                    \
+    /* What more a write costs where the rows, a multiple of a page apart, share cache sets. */    \
+    X(aliased_write_ps, 1700)                                                                      \
+    /* Staging: its start, and its bytes' time beside the link's own, which overlap only in part. */\
+    X(staging_start_ns, 32000)                                                                     \
+    X(staged_up_percent, 130)                                                                      \
+    X(staged_down_percent, 210)                                                                    \
+    /* A thread's time for a line, and what more for one past the cache, a page, an aliased row. */\
+    X(thread_read_ps, 3900)                                                                        \
+    X(thread_write_ps, 6300)                                                                       \
+    X(thread_cached_lines, 512 << 10)                                                              \
+    X(thread_miss_ps, 5000)                                                                        \
+    X(thread_page_ps, 2800)                                                                        \
+    X(thread_aliased_ps, 7000)                                                                     \
+    /* Threads slow down more than the engine on a busy host, so they must beat it well. */        \
+    X(staging_margin_percent, 120)                                                                 \
+    /* Of what a kernel could read in place while threads pack, since each slows the other. */     \
+    X(direct_percent, 60)                                                                          \
+    /* A relay's chunk costs about 5 us in driver calls, which is half the link's time for this. */\
+    X(relay_chunk_least, 512 << 10)                                                                \
+    /* A call watches its stream for twice an idle one's delay, and until so much has come. */     \
+    X(relay_patience_ns, 20000)                                                                    \
+    X(relay_awaited_bytes, 2 << 20)                                                                \
     /* The driver's own staging is as quick for a small pageable copy of few rows. */              \
     X(staged_up_from_bytes, 256 << 10)                                                             \
     X(staged_down_from_bytes, 32 << 10)                                                            \
@@ -73,11 +92,9 @@ enum class Method { words, shifted, tile };
     X(chunk_least, 512 << 10)                                                                      \
     X(chunk_most, 4 << 20)                                                                         \
     /* The cache traffic that one thread claims at a time: some microseconds' worth. */            \
-    X(piece_traffic, 48 << 10)                                                                     \
+    X(piece_traffic, 64 << 10)                                                                     \
     /* A download this large would leave the cache before it was read. */                          \
-    X(stream_unpack_from_bytes, 8 << 20)                                                           \
-    /* An upload this large cycles through the ring, whose lines are then no longer cached. */     \
-    X(stream_pack_from_bytes, uint64_t{1} << 62)
+    X(stream_unpack_from_bytes, 8 << 20)
 // clang-format on
 
 struct Thresholds {

@@ -10,6 +10,7 @@
 
 #include <bit>
 #include <memory>
+#include <utility>
 
 namespace pitchcopy::host {
 namespace {
@@ -35,12 +36,14 @@ enum Order : uint32_t { no_order, get_up, quit };
 struct Worker {
     std::atomic<uint32_t> order{no_order};
     pthread_t thread{};
+    Team::Task errand{}; // taken on inside a team, and done after leaving it
 };
 
 struct Pool {
     // Idle workers watch this line alone.
     alignas(line_bytes) std::atomic<uint32_t> invitations{0};
     std::atomic<uint32_t> trimmers{0};
+    std::atomic<uint32_t> errands{0};
     std::atomic<Set> held_posts{0};
     alignas(line_bytes) std::atomic<Set> alive{0};
     std::atomic<Set> asleep{0};
@@ -75,7 +78,7 @@ Post *take_post() {
 }
 
 unsigned demand() {
-    unsigned workers = 0;
+    unsigned workers = pool.errands.load();
     for (Set held = pool.held_posts.load(); held != 0; held &= held - 1)
         workers += pool.posts[first_of(held)].demand();
     return workers;
@@ -132,16 +135,25 @@ bool serve_a_team(unsigned index) {
     return false;
 }
 
+void run_errand(Worker &self) {
+    if (const Team::Task errand = std::exchange(self.errand, {}); errand.work != nullptr) {
+        errand.work(errand.argument);
+        pool.errands.fetch_sub(1);
+    }
+}
+
 // Returns once there has been no work for a short while.
 void serve_teams(unsigned index) {
     for (auto deadline = Clock::now() + threshold::spin;;) {
         const uint32_t seen = pool.invitations.load();
         const auto invited = [seen] { return pool.invitations.load() != seen; };
-        if (serve_a_team(index))
+        if (serve_a_team(index)) {
+            run_errand(pool.workers[index]);
             deadline = Clock::now() + threshold::spin;
-        else if (pool.trimmers.load() != 0 || Clock::now() >= deadline ||
-                 !spin_until(deadline, invited))
+        } else if (pool.trimmers.load() != 0 || Clock::now() >= deadline ||
+                   !spin_until(deadline, invited)) {
             return;
+        }
     }
 }
 
@@ -202,6 +214,29 @@ Team::~Team() {
         return;
     post_->close();
     pool.held_posts.fetch_and(~only(static_cast<size_t>(post_ - pool.posts)));
+}
+
+bool hand_over(Team::Work errand, bool (*meanwhile)(void *) noexcept, void *argument,
+               unsigned workers) noexcept {
+    struct Offer {
+        Team::Task errand;
+        std::atomic<bool> taken{false};
+    } offer{{errand, nullptr, argument}};
+    const auto take = [](void *offered, unsigned seat) noexcept {
+        if (Offer &open = *static_cast<Offer *>(offered); !open.taken.exchange(true)) {
+            pool.workers[seat - 1].errand = open.errand;
+            pool.errands.fetch_add(1);
+        }
+    };
+    {
+        Team team(take, &offer);
+        team.recruit(workers);
+        const auto taken = [&] { return offer.taken.load(); };
+        spin_until(Clock::now() + threshold::hand_over, taken);
+        while (!taken() && meanwhile(argument)) {
+        }
+    }
+    return offer.taken.load();
 }
 
 void end_idle_workers() noexcept {

@@ -39,10 +39,13 @@ private:
     Post *post_ = nullptr;
 };
 
+// Leaves `errand(argument)` to one worker, and does not wait for it; so many `workers` are woken
+// for its own team. Until one comes, the caller runs `meanwhile(argument)` over and over. If that
+// gives false first, so does this, and none will come.
+bool hand_over(Team::Work errand, bool (*meanwhile)(void *argument) noexcept, void *argument,
+               unsigned workers) noexcept;
+
 // Ends the workers that no team needs, and waits for them. The CPUs are counted afresh afterwards.
 void end_idle_workers() noexcept;
-
-// One turn of a spin wait.
-void relax() noexcept;
 
 } // namespace pitchcopy::host

@@ -1,7 +1,6 @@
 // What the workers need of the operating system: starting, spinning, sleeping and waking.
 #pragma once
 
-#include "host/team.hpp"
 #include "host/thresholds.hpp"
 
 #include <pthread.h>
@@ -25,6 +24,9 @@ void join_thread(pthread_t thread) noexcept;
 // Sleeps while `word` holds `value`, for `limit` at most. It may return early.
 void sleep_on(std::atomic<uint32_t> &word, uint32_t value, std::chrono::nanoseconds limit) noexcept;
 void wake_sleeper(std::atomic<uint32_t> &word) noexcept;
+
+// One turn of a spin wait.
+void relax() noexcept;
 
 // False if the deadline came first.
 template <class Condition>

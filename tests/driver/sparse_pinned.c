@@ -12,21 +12,87 @@ static trial sparse_trial(bool upload, uint64_t rows) {
 
 static const uint64_t enough_rows = 256 * KIB;
 
-TEST(it_is_staged_given_threads_enough) {
-    trial t = sparse_trial(true, 2 * enough_rows);
-    pc_plan *plan = trial_plan(&t);
-    pc_options options = async_on(streams[0]);
-    const route with_many = plan_route(plan, &options);
-    options.max_host_threads = 1;
-    EXPECT(plan_route(plan, &options) != STAGED);
+static bool is_staged(const trial *t, const pc_options *options) {
+    pc_plan *plan = trial_plan(t);
+    const bool staged = plan_route(plan, options) == STAGED;
     pc_plan_destroy(plan);
+    return staged;
+}
 
+static void skip_with_few_cpus(void) {
     pc_trim();
     const int64_t at_rest = thread_count();
     check_copy(shape_2d(4000, 8000, 4096, 4000), PAGEABLE, PAGEABLE, NULL);
+    skip_unless(thread_count() >= at_rest + 15, "the CPU quota is too low");
+}
+
+TEST(it_is_staged_given_threads_enough) {
+    trial t = sparse_trial(true, 2 * enough_rows);
+    pc_options options = async_on(streams[0]);
+    const bool with_many = is_staged(&t, &options);
+    options.max_host_threads = 1;
+    EXPECT(!is_staged(&t, &options));
     trial_free(&t);
-    skip_unless(with_many == STAGED || thread_count() >= at_rest + 7, "the CPU quota is too low");
-    EXPECT(with_many == STAGED);
+    if (!with_many)
+        skip_with_few_cpus();
+    EXPECT(with_many);
+}
+
+/* A stream that keeps up has its workers started by the call, and any other by a host function. */
+static void check_relayed(shape up, uint32_t flags) {
+    pc_options options = async_on(streams[0]);
+    options.flags |= flags;
+    for (int upload = 0; upload < 2; upload++) {
+        trial t =
+            upload ? trial_new(up, PINNED, DEVICE) : trial_new(shape_reversed(&up), DEVICE, PINNED);
+        if (!is_staged(&t, &options)) {
+            trial_free(&t);
+            skip_with_few_cpus();
+            FAIL("the copy is not staged");
+        }
+        configure_mock("EAGER", "1");
+        trial_run(&t, &options);
+        configure_mock("EAGER", "0");
+        trial_run(&t, &options);
+        trial_free(&t);
+    }
+}
+
+TEST(in_one_chunk_in_a_few_and_in_every_slot) {
+    check_relayed(shape_2d(1, 200000, 67, 1), 0);
+    check_relayed(shape_3d(4, 1000, 400, 72, 8), 0);
+    check_relayed(shape_2d(4, 1100000 + scaled(1, 5000000), 12, 4), PC_FLAG_NO_KERNELS);
+}
+
+TEST(round_the_ring_more_than_once) {
+    check_relayed(shape_2d(8, 4300000 + scaled(1, 5000000), 12, 8), PC_FLAG_NO_KERNELS);
+}
+
+TEST(where_streams_cannot_wait_for_words_or_write_them) {
+    skip_unless(on_mock(), "only the mock can refuse at will");
+    static const char *const refused[] = {"cuStreamWriteValue32_v2", "cuStreamWaitValue32_v2"};
+    for (size_t i = 0; i < COUNT(refused); i++) {
+        MOCK(pc_mock_fail)(refused[i], 0, CUDA_ERROR_NOT_SUPPORTED);
+        check_relayed(shape_2d(4, 300000, 12, 4), PC_FLAG_NO_KERNELS);
+        EXPECT(MOCK(pc_mock_clear_faults)() > 0);
+    }
+}
+
+/* The first chunk's driver call fails, when the workers have just begun on all of them. */
+TEST(a_call_that_fails_is_done_with_the_memory) {
+    skip_unless(on_mock(), "only the mock can fail at will");
+    pc_options options = async_on(streams[0]);
+    options.flags |= PC_FLAG_NO_KERNELS;
+    trial t = trial_new(shape_2d(4, 1100000, 36, 4), PINNED, DEVICE);
+    configure_mock("EAGER", "1");
+    const bool staged = is_staged(&t, &options);
+    MOCK(pc_mock_fail)(staged ? "cuMemcpyAsync" : "cuMemcpy3DAsync_v2", 1, CUDA_ERROR_UNKNOWN);
+    const pc_status status = trial_copy(&t, &options);
+    buffer_scramble(&t.src);
+    configure_mock("EAGER", "0");
+    EXPECT(status == PC_ERR_DRIVER && MOCK(pc_mock_clear_faults)() == 1);
+    trial_run(&t, &options);
+    trial_free(&t);
 }
 
 TEST(both_ways_with_any_options) {
@@ -85,6 +151,10 @@ int main(void) {
         streams[i] = stream_new();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_is_staged_given_threads_enough),
+        cmocka_unit_test(in_one_chunk_in_a_few_and_in_every_slot),
+        cmocka_unit_test(round_the_ring_more_than_once),
+        cmocka_unit_test(where_streams_cannot_wait_for_words_or_write_them),
+        cmocka_unit_test(a_call_that_fails_is_done_with_the_memory),
         cmocka_unit_test(both_ways_with_any_options),
         cmocka_unit_test(copies_queue_up_on_one_stream_without_waiting),
         cmocka_unit_test(and_on_more_streams_than_there_are_rings),

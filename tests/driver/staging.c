@@ -69,9 +69,9 @@ TEST(without_pinned_or_scratch_memory_the_copy_is_still_right) {
         const shape s = shapes[i / 2 % COUNT(shapes)];
         trial t = i % 2 ? trial_new(s, PAGEABLE, DEVICE) : trial_new(s, DEVICE, PAGEABLE);
         pc_trim();
-        for (size_t name = 0; name < 2; name++)
-            MOCK(pc_mock_fail)
-        (allocators[i / 2 / COUNT(shapes)][name], 0, CUDA_ERROR_OUT_OF_MEMORY);
+        const char *const *names = allocators[i / 2 / COUNT(shapes)];
+        MOCK(pc_mock_fail)(names[0], 0, CUDA_ERROR_OUT_OF_MEMORY);
+        MOCK(pc_mock_fail)(names[1], 0, CUDA_ERROR_OUT_OF_MEMORY);
         trial_run(&t, NULL);
         refusals += MOCK(pc_mock_clear_faults)();
         trial_free(&t);

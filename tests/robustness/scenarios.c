@@ -5,7 +5,7 @@
 
 #include <sys/mman.h>
 
-typedef enum cast { NARROW, WIDE, FLIP, CHUNKS, NARROW_CHUNKS, THREADED, MIXED, MANY } cast;
+typedef enum cast { NARROW, WIDE, FLIP, CHUNKS, NARROW_CHUNKS, THREADED, SPARSE, MIXED, MANY } cast;
 typedef enum setting { AT_HOME, IN_ANOTHER_CONTEXT, WITH_NO_CONTEXT, ACROSS_DEVICES } setting;
 
 typedef struct scenario {
@@ -30,6 +30,7 @@ static void enlist_cast(scene *s, cast c, direction d) {
         [CHUNKS] = shape_2d(4096, 70, 4100, 4200),
         [NARROW_CHUNKS] = shape_flip(1024, 280),
         [THREADED] = shape_2d(4, 20000, 68, 68),
+        [SPARSE] = shape_2d(1, 100000, 65, 65),
     };
     if (c < COUNT(alone))
         enlist(s, alone[c], d);
@@ -216,6 +217,8 @@ static const scenario scenarios[] = {
     {"a staged upload", copy_twice, CHUNKS, {PAGEABLE, DEVICE}, ASYNC, AT_HOME},
     {"a staged download", copy, NARROW_CHUNKS, {DEVICE, PAGEABLE}, BLOCKING, AT_HOME},
     {"a threaded upload", copy, THREADED, {PAGEABLE, DEVICE}, ENGINE_ONLY, AT_HOME},
+    {"a relayed upload", copy, SPARSE, {PINNED, DEVICE}, ASYNC, AT_HOME},
+    {"a relayed download", copy, SPARSE, {DEVICE, PINNED}, ASYNC, AT_HOME},
     {"the host", copy, THREADED, {PAGEABLE, PINNED}, ASYNC, AT_HOME},
     {"prepare and trim", prepare_and_trim, FLIP, {PAGEABLE, DEVICE}, ASYNC, WITH_NO_CONTEXT},
     {"a plan on every route", run_a_plan, MIXED, {DEVICE, DEVICE}, BLOCKING, AT_HOME},

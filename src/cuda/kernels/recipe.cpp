@@ -52,9 +52,14 @@ Method method_for(const Transfer &transfer, uint32_t unit) {
         // A tile writes the ends of its lines unit by unit.
         const uint64_t line = row * transfer.extent[0];
         const bool few_ends = line % 16 == 0 || line >= limits.link_tile_from_line;
+        // A tile's stores lie closer in time, which helps memory to merge them into its sectors.
+        const bool sparse = 2 * row <= std::min(magnitude(transfer.src.stride[0]),
+                                                magnitude(transfer.dst.stride[0])) &&
+                            close && row <= limits.sparse_tile_to_row &&
+                            total_bytes(transfer) >= limits.sparse_tile_from_bytes;
         if (to_host     ? dense && few_ends && unit < 4 && row < limits.link_tile_to_row
             : from_host ? close && unit <= 4 && row < limits.tile_to_row
-                        : dense && gathers && unit < 4 && row < limits.shifted_from_row)
+                        : sparse || (dense && gathers && unit < 4 && row < limits.shifted_from_row))
             return Method::tile;
     }
     const bool shifted =

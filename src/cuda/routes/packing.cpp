@@ -1,7 +1,7 @@
 #include "cuda/routes/packing.hpp"
 
 #include "core/simplify.hpp"
-#include "cuda/box.hpp"
+#include "cuda/link_cost.hpp"
 #include "cuda/route.hpp"
 #include "cuda/routes/engine.hpp"
 #include "cuda/routes/kernel.hpp"
@@ -60,10 +60,14 @@ Packing::Packing(std::span<const Transfer> transfers, bool kernels) noexcept
     }
 }
 
+unsigned Packing::threads(uint32_t max_host_threads) const noexcept {
+    return staging_threads(bytes_, host_traffic_, max_host_threads);
+}
+
+// The device reads a slot soonest from the cache, however large the upload.
 host::Stores Packing::stores() const noexcept {
-    const uint64_t from =
-        uploads_ ? thresholds().stream_pack_from_bytes : thresholds().stream_unpack_from_bytes;
-    return bytes_ >= from ? host::Stores::streaming : host::Stores::cached;
+    const bool streams = !uploads_ && bytes_ >= thresholds().stream_unpack_from_bytes;
+    return streams ? host::Stores::streaming : host::Stores::cached;
 }
 
 // A broadcast source crosses the link once, and the kernel repeats it.
@@ -160,11 +164,23 @@ void Packing::each_box(const Chunk &chunk, uint64_t from, uint64_t to, Side Tran
     }
 }
 
-void Packing::copy_on_host(const Chunk &chunk, uint64_t from, uint64_t to) const noexcept {
-    each_box(chunk, from, to, device_side(), [&](Transfer &box, const Transfer &) {
-        simplify(box);
-        host::copy_here(box, stores());
-    });
+uint64_t Packing::pieces_in(const Chunk &chunk, unsigned threads) const noexcept {
+    if (threads == 1)
+        return 1;
+    const uint64_t sparseness = std::max<uint64_t>(host_traffic_ / bytes_, 1);
+    const uint64_t piece_bytes = std::max<uint64_t>(thresholds().piece_traffic / sparseness, 64);
+    return std::min((chunk.bytes - 1) / piece_bytes + 1, most_pieces);
+}
+
+void Packing::copy_piece(const Chunk &chunk, uint64_t piece, uint64_t pieces) const noexcept {
+    const auto edge = [&](uint64_t index) {
+        return std::min((chunk.bytes * index / pieces + 63) / 64 * 64, chunk.bytes);
+    };
+    each_box(chunk, edge(piece), edge(piece + 1), device_side(),
+             [&](Transfer &box, const Transfer &) {
+                 simplify(box);
+                 host::copy_here(box, stores());
+             });
 }
 
 void Packing::copy_on_host(const Chunk &chunk, uint32_t max_host_threads) const noexcept {

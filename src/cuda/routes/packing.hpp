@@ -2,6 +2,7 @@
 // Each chunk has a host half, between the host side and the buffer, and a device half.
 #pragma once
 
+#include "cuda/box.hpp"
 #include "cuda/lane.hpp"
 #include "host/copy.hpp"
 
@@ -28,8 +29,8 @@ public:
     bool uploads() const noexcept { return uploads_; }
     bool kernels() const noexcept { return kernels_; }
     uint64_t bytes() const noexcept { return bytes_; }
-    uint64_t host_traffic() const noexcept { return host_traffic_; }
-    host::Stores stores() const noexcept;
+    // How many pay for the host halves, given the caller's cap or 0.
+    unsigned threads(uint32_t max_host_threads) const noexcept;
 
     bool is_end(const Cursor &cursor) const noexcept {
         return cursor.transfer == transfers_.size();
@@ -37,8 +38,10 @@ public:
     // `most_bytes` is a multiple of 16.
     Chunk chunk_at(const Cursor &cursor, uint64_t most_bytes, uint64_t buffer) const noexcept;
 
-    // Bytes [from, to) of the chunk's host half, on this thread.
-    void copy_on_host(const Chunk &chunk, uint64_t from, uint64_t to) const noexcept;
+    // Threads share a chunk's host half piece by piece.
+    static constexpr uint64_t most_pieces = 256;
+    uint64_t pieces_in(const Chunk &chunk, unsigned threads) const noexcept;
+    void copy_piece(const Chunk &chunk, uint64_t piece, uint64_t pieces) const noexcept;
     // The whole host half, with the workers' help.
     void copy_on_host(const Chunk &chunk, uint32_t max_host_threads) const noexcept;
     void queue_on_device(const Chunk &chunk, const Place &buffer, const Lane &lane) const;
@@ -53,6 +56,7 @@ private:
     Side Transfer::*device_side() const noexcept {
         return uploads_ ? &Transfer::dst : &Transfer::src;
     }
+    host::Stores stores() const noexcept;
     bool is_repeat(const Transfer &transfer, uint32_t axis) const noexcept;
     uint64_t packed_bytes(const Transfer &transfer) const noexcept;
     Transfer arranged(const Transfer &transfer) const noexcept;
@@ -65,6 +69,15 @@ private:
     std::span<const Transfer> transfers_;
     bool uploads_, kernels_;
     uint64_t bytes_ = 0, host_traffic_ = 0;
+};
+
+// For host halves that run after the call has returned.
+struct OwnedPacking {
+    OwnedPacking(std::span<const Transfer> given, bool kernels)
+        : transfers(given), packing(transfers.view(), kernels) {}
+
+    OwnedTransfers transfers;
+    Packing packing;
 };
 
 } // namespace pitchcopy::cuda

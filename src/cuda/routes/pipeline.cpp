@@ -2,6 +2,7 @@
 
 #include "cuda/thresholds.hpp"
 #include "host/team.hpp"
+#include "host/thread.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -13,7 +14,7 @@ namespace {
 constexpr std::chrono::microseconds patience{300};
 
 // Piece p of chunk c has the number c * most_pieces + p.
-constexpr uint64_t most_pieces = 256;
+constexpr uint64_t most_pieces = Packing::most_pieces;
 
 // Chunks are opened in order, and each is cut into pieces, which any thread may claim. No
 // thread waits for another between chunks. The caller alone speaks to the driver.
@@ -22,12 +23,7 @@ public:
     Pipeline(const Packing &packing, Ring &ring, const Lane &lane)
         : packing_(packing), ring_(ring), lane_(lane), first_slot_(ring.first_slot()),
           chunk_bytes_(chunk_bytes_for(packing.bytes())),
-          workers_(host::threads_for(packing.bytes(),
-                                     (packing.bytes() + packing.host_traffic()) *
-                                         thresholds().staged_weight,
-                                     lane.options.max_host_threads) -
-                   1),
-          piece_bytes_(workers_ == 0 ? Ring::slot_bytes : shared_piece_bytes()) {}
+          threads_(packing.threads(lane.options.max_host_threads)) {}
 
     ~Pipeline() { over_.store(true, std::memory_order_relaxed); }
     Pipeline(const Pipeline &) = delete;
@@ -64,19 +60,13 @@ public:
         }
     }
 
-    void gather() { team_.recruit(workers_); }
+    void gather() { team_.recruit(threads_ - 1); }
 
 private:
     struct alignas(64) Slot {
         Chunk chunk;
         std::atomic<uint64_t> pieces{0}, pieces_left{0};
     };
-
-    uint64_t shared_piece_bytes() const {
-        const uint64_t sparseness =
-            std::max<uint64_t>(packing_.host_traffic() / packing_.bytes(), 1);
-        return std::max<uint64_t>(thresholds().piece_traffic / sparseness, 64);
-    }
 
     // Nothing overlaps the host's work on an upload's first chunk, or on a download's last, so
     // chunks are short at that end.
@@ -97,7 +87,7 @@ private:
         Slot &slot = slots_[slot_of(cut_)];
         slot.chunk =
             packing_.chunk_at(cursor_, next_chunk_bytes(), ring_.slot_address(slot_of(cut_)));
-        const uint64_t pieces = std::min((slot.chunk.bytes - 1) / piece_bytes_ + 1, most_pieces);
+        const uint64_t pieces = packing_.pieces_in(slot.chunk, threads_);
         slot.pieces.store(pieces, std::memory_order_relaxed);
         slot.pieces_left.store(pieces, std::memory_order_relaxed);
         cut_bytes_ += slot.chunk.bytes;
@@ -126,10 +116,7 @@ private:
             next = piece + 1 < pieces ? number + 1 : number - piece + most_pieces;
         } while (!next_piece_.compare_exchange_weak(number, next, std::memory_order_relaxed));
         Slot &slot = slots_[slot_of(number / most_pieces)];
-        const auto edge = [&](uint64_t index) {
-            return std::min((slot.chunk.bytes * index / pieces + 63) / 64 * 64, slot.chunk.bytes);
-        };
-        packing_.copy_on_host(slot.chunk, edge(piece), edge(piece + 1));
+        packing_.copy_piece(slot.chunk, piece, pieces);
         slot.pieces_left.fetch_sub(1, std::memory_order_release);
         return true;
     }
@@ -161,8 +148,7 @@ private:
     const Lane &lane_;
     const unsigned first_slot_;
     const uint64_t chunk_bytes_;
-    const unsigned workers_;
-    const uint64_t piece_bytes_;
+    const unsigned threads_;
     Cursor cursor_;
     uint64_t cut_ = 0, cut_bytes_ = 0;
     host::Team team_{work, this}; // last, so that the workers have left before the rest goes

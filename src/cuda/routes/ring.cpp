@@ -1,8 +1,16 @@
 #include "cuda/routes/ring.hpp"
 
 #include "cuda/lane.hpp"
+#include "cuda/pointer.hpp"
 
 namespace pitchcopy::cuda {
+
+Signal Ring::next_signal(unsigned slot, Raiser raiser) noexcept {
+    constexpr uint64_t apart = 128; // so that they share no cache line
+    const uint64_t address = slot_address(slot) + slot_bytes + raiser * apart;
+    return {reinterpret_cast<uint32_t *>(address), device_address(place(), address),
+            ++signal_uses_[slot][raiser]};
+}
 
 void Ring::mark(unsigned slot, CUstream stream) {
     cu().cuEventRecord(events_[slot].get(), stream);
@@ -38,6 +46,10 @@ bool Ring::allocate() noexcept {
         for (Event &event : events_)
             event = make_event();
         memory_.allocate(PC_KIND_PINNED, bytes);
+        for (unsigned slot = 0; slot < slots; ++slot) {
+            for (const Raiser raiser : {by_stream, by_host})
+                next_signal(slot, raiser).raise();
+        }
     });
     if (status != PC_OK)
         events_ = {};

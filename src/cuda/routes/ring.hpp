@@ -3,6 +3,7 @@
 
 #include "cuda/handles.hpp"
 #include "cuda/own_memory.hpp"
+#include "cuda/routes/signal.hpp"
 
 #include <atomic>
 
@@ -14,16 +15,20 @@ struct Lane;
 class Ring {
 public:
     static constexpr unsigned slots = 8;
-    static constexpr uint64_t slot_bytes = 4 << 20;
+    static constexpr uint64_t bytes = 32 << 20;
+    // Each slot is followed by a page for its signals.
+    static constexpr uint64_t slot_bytes = bytes / slots - 4096;
 
     const pc_place &place() const noexcept { return memory_.place; }
     uint64_t slot_address(unsigned slot) const noexcept {
-        return place().begin + slot * slot_bytes;
+        return place().begin + slot * (bytes / slots);
     }
     // The one that has been in use longest.
     unsigned first_slot() const noexcept { return busy_ == 0 ? 0 : (last_ + 1) % slots; }
 
-    static constexpr uint64_t bytes = slots * slot_bytes;
+    // The next use of the slot's word that the stream raises, or of the one that the host does.
+    enum Raiser { by_stream, by_host, raisers };
+    Signal next_signal(unsigned slot, Raiser raiser) noexcept;
 
     // Every slot is in use until the stream reaches this point.
     void mark_all(CUstream stream);
@@ -42,6 +47,7 @@ private:
     std::atomic_flag taken_;
     OwnMemory memory_;
     std::array<Event, slots> events_;
+    std::array<std::array<uint32_t, raisers>, slots> signal_uses_{};
     unsigned busy_ = 0; // a bit a slot
     unsigned last_ = 0;
     unsigned long long stream_id_ = 0;

@@ -1,10 +1,10 @@
 #include "cuda/routes/staged.hpp"
 
-#include "cuda/box.hpp"
 #include "cuda/reach.hpp"
 #include "cuda/route.hpp"
 #include "cuda/routes/engine.hpp"
 #include "cuda/routes/pipeline.hpp"
+#include "cuda/routes/relay.hpp"
 
 #include <algorithm>
 
@@ -51,9 +51,7 @@ bool is_pinned(const Packing &packing) {
 Staging::Staging(std::span<const Transfer> transfers, Ring *ring, const Lane &lane)
     : lane_(lane), ring_(ring),
       packing_(transfers, (ring != nullptr || lane.capturing) && use_kernels(transfers, lane)),
-      buffer_bytes_(ring != nullptr ? Ring::bytes
-                                    : std::min(Ring::slot_bytes,
-                                               (packing_.bytes() / 16 + transfers.size()) * 16)) {
+      buffer_bytes_(std::min(Ring::slot_bytes, (packing_.bytes() / 16 + transfers.size()) * 16)) {
     if (lane.capturing)
         graph_buffer_ = lane.context.graph_buffers.take(buffer_bytes_);
     else if (ring == nullptr)
@@ -65,8 +63,10 @@ uint64_t Staging::driver_calls() const noexcept {
 }
 
 void Staging::run() const try {
-    if (lane_.capturing || (is_pinned(packing_) && !lane_.blocking()))
-        return run_in_stream_order();
+    if (lane_.capturing)
+        return record();
+    if (ring_ != nullptr && is_pinned(packing_) && !lane_.blocking())
+        return run_relay(packing_, *ring_, lane_);
     // Earlier work may still be writing the source: a host function can, even if it is pageable.
     // With no ring, waiting here and not inside a pageable copy leaves the driver's buffers free.
     if (packing_.uploads() || ring_ == nullptr)
@@ -96,24 +96,16 @@ void Staging::run_in_turn() const {
     }
 }
 
-// The stream runs the host halves too, so the call only queues. One buffer serves every chunk,
-// since each turn between the device and a host function costs 100 us or more.
-void Staging::run_in_stream_order() const {
-    struct Kept {
-        OwnedTransfers transfers;
-        Packing packing;
-        std::shared_ptr<Block> buffer;
-
-        Kept(const Packing &source, std::shared_ptr<Block> memory)
-            : transfers(source.transfers()), packing(transfers.view(), source.kernels()),
-              buffer(std::move(memory)) {}
-    };
-    const auto kept = std::make_shared<const Kept>(packing_, graph_buffer_);
-    const Place &buffer = ring_ != nullptr ? ring_->place() : graph_buffer_->place();
+// The graph runs the host halves too. One buffer serves every chunk, so they take turns.
+void Staging::record() const {
+    const auto owned =
+        std::make_shared<const OwnedPacking>(packing_.transfers(), packing_.kernels());
+    const Place &buffer = graph_buffer_->place();
     for (Chunk chunk; !packing_.is_end(chunk.end);) {
         chunk = packing_.chunk_at(chunk.end, buffer_bytes_, buffer.begin);
-        const auto host_half = [kept, chunk, threads = lane_.options.max_host_threads] {
-            kept->packing.copy_on_host(chunk, threads);
+        const auto host_half = [owned, held = graph_buffer_, chunk,
+                                threads = lane_.options.max_host_threads] {
+            owned->packing.copy_on_host(chunk, threads);
         };
         if (packing_.uploads())
             queue_host_task(lane_, host_half);
@@ -121,8 +113,6 @@ void Staging::run_in_stream_order() const {
         if (!packing_.uploads())
             queue_host_task(lane_, host_half);
     }
-    if (ring_ != nullptr)
-        ring_->mark_all(lane_.stream);
 }
 
 uint64_t staged_calls(std::span<const Transfer> transfers, const Lane &lane) {

@@ -18,12 +18,12 @@ public:
 
 private:
     void run_in_turn() const;
-    void run_in_stream_order() const;
+    void record() const;
 
     const Lane &lane_;
     Ring *ring_;
     Packing packing_;
-    uint64_t buffer_bytes_;
+    uint64_t buffer_bytes_; // with no ring
     std::shared_ptr<Block> graph_buffer_;
     std::unique_ptr<unsigned char[]> pageable_buffer_;
 };

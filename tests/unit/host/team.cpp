@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <climits>
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
@@ -136,6 +137,54 @@ TEST(nobody_waits_for_a_busy_worker) {
     copy_something();
     end_idle_workers();
     EXPECT(worker_tasks().size() == 2);
+}
+
+struct Errand {
+    std::atomic<bool> released{false}, done{false};
+    unsigned turns_meanwhile = UINT_MAX;
+
+    bool hand_over() {
+        const auto run = [](void *argument) noexcept {
+            Errand &errand = *static_cast<Errand *>(argument);
+            wait_until([&] { return errand.released.load(); });
+            errand.done = true;
+        };
+        const auto meanwhile = [](void *argument) noexcept {
+            usleep(100);
+            return --static_cast<Errand *>(argument)->turns_meanwhile != 0;
+        };
+        return pitchcopy::host::hand_over(run, meanwhile, this, 3);
+    }
+
+    void finish() {
+        released = true;
+        wait_until([&] { return done.load(); });
+    }
+};
+
+TEST(an_errand_outlasts_its_call_and_leaves_the_other_workers_to_teams) {
+    start_afresh(4);
+    Errand errand;
+    EXPECT(errand.hand_over());
+    Meeting().gather(1);
+    Meeting().gather(2);
+    end_idle_workers();
+    EXPECT(!errand.done);
+    errand.finish();
+}
+
+TEST(an_errand_that_no_worker_takes_is_withdrawn) {
+    start_afresh(2);
+    Errand refused{.released = true, .turns_meanwhile = 5};
+    {
+        Meeting meeting;
+        meeting.gather(1);
+        EXPECT(!refused.hand_over() && refused.turns_meanwhile == 0);
+    }
+    Errand next;
+    EXPECT(next.hand_over());
+    next.finish();
+    EXPECT(!refused.done);
 }
 
 TEST(more_teams_than_posts_still_copy) {
@@ -292,6 +341,8 @@ int main() {
         cmocka_unit_test(workers_that_returned_are_replaced),
         cmocka_unit_test(a_team_waits_for_those_inside),
         cmocka_unit_test(nobody_waits_for_a_busy_worker),
+        cmocka_unit_test(an_errand_outlasts_its_call_and_leaves_the_other_workers_to_teams),
+        cmocka_unit_test(an_errand_that_no_worker_takes_is_withdrawn),
         cmocka_unit_test(more_teams_than_posts_still_copy),
         cmocka_unit_test(a_small_copy_starts_no_thread),
         cmocka_unit_test(idle_workers_sleep_and_then_exit),
