@@ -2,11 +2,14 @@
 
 #include "cuda/context.hpp"
 #include "cuda/pointer.hpp"
+#include "cuda/recent_places.hpp"
 
 #include <algorithm>
 
 namespace pitchcopy::cuda {
 namespace {
+
+constinit thread_local RecentPlaces recent_places;
 
 // 0 for the planar, packed-video and block-compressed formats.
 uint32_t texel_bytes(const CUDA_ARRAY3D_DESCRIPTOR &array) {
@@ -74,20 +77,13 @@ uint32_t texel_bytes(const CUDA_ARRAY3D_DESCRIPTOR &array) {
 }
 
 // Access and the device pointer are answered for the current context, and a place must not depend
-// on which thread asked. Device memory has one address, so full access to it is the owner's view.
-bool is_owners_view(const PointerFacts &facts) {
+// on which thread asked.
+void take_owners_view(uint64_t address, PointerFacts &facts) {
     require_driver();
-    if (facts.context == nullptr)
-        return false;
-    if (facts.type == CU_MEMORYTYPE_DEVICE && facts.device_pointer != 0 &&
-        facts.access == CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE)
-        return true;
-    CUcontext current = nullptr;
-    cu().cuCtxGetCurrent(&current);
-    return current == facts.context;
-}
-
-[[gnu::noinline]] void take_owners_view(uint64_t address, PointerFacts &facts) {
+    CUcontext handle = nullptr;
+    cu().cuCtxGetCurrent(&handle);
+    if (handle != nullptr && handle == facts.context)
+        return;
     Context *current = current_context();
     const Context &home = home_of(place_from(facts, address), current);
     if (&home == current)
@@ -96,11 +92,8 @@ bool is_owners_view(const PointerFacts &facts) {
     facts = facts_about(address);
 }
 
-} // namespace
-
-[[gnu::hot]] void locate(uint64_t address, pc_memory declared, pc_location &location) {
-    if (declared == PC_MEMORY_ARRAY)
-        return locate_array(address, location);
+[[gnu::hot, gnu::noinline]] void locate_afresh(uint64_t address, pc_memory declared,
+                                               pc_location &location) {
     if (declared == PC_MEMORY_DEVICE || (declared == PC_MEMORY_AUTO && lost_to_fork()))
         require_driver();
     if (lost_to_fork() || !cu().present())
@@ -115,16 +108,28 @@ bool is_owners_view(const PointerFacts &facts) {
         return;
     cu().cuPointerGetAttributes.check(result);
     note_driver_live();
-    if (facts.type != 0 && !is_owners_view(facts))
+    if (facts.type != 0)
         take_owners_view(address, facts);
 
     location.place = place_from(facts, address);
+    recent_places.note(location.place);
     // Only a range with no context can have holes. Other allocations may share a mapping.
     if (facts.type != 0 && facts.context == nullptr && facts.mapping_size != 0) {
         location.mapped_begin = std::max<uint64_t>(facts.mapping_start, location.place.begin);
         location.mapped_end =
             std::min<uint64_t>(facts.mapping_start + facts.mapping_size, location.place.end);
     }
+}
+
+} // namespace
+
+[[gnu::hot]] void locate(uint64_t address, pc_memory declared, pc_location &location) {
+    if (declared == PC_MEMORY_ARRAY)
+        locate_array(address, location);
+    else if (const pc_place *place = lost_to_fork() ? nullptr : recent_places.find(address))
+        location.place = *place;
+    else
+        locate_afresh(address, declared, location);
 }
 
 } // namespace pitchcopy::cuda

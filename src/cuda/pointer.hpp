@@ -22,7 +22,15 @@ struct PointerFacts {
 // `facts` arrives blank.
 CUresult ask_about(uint64_t address, PointerFacts &facts) noexcept;
 PointerFacts facts_about(uint64_t address);
-// The quickest question: whether the driver knows the address at all.
+// The quickest question: the allocation's buffer id, or 0 if the driver knows none or cannot say.
+inline uint64_t identity_of(uint64_t address) noexcept {
+    CUpointer_attribute which = CU_POINTER_ATTRIBUTE_BUFFER_ID;
+    unsigned long long id = 0;
+    void *answer = &id;
+    return cu().cuPointerGetAttributes.attempt(1, &which, &answer, address) == CUDA_SUCCESS ? id
+                                                                                            : 0;
+}
+// Whether the driver knows the address at all.
 bool is_known(uint64_t address);
 
 pc_place place_from(const PointerFacts &facts, uint64_t address) noexcept;

@@ -80,6 +80,7 @@ TEST(memory_must_be_of_its_declared_kind) {
 
 TEST(freed_memory_declared_as_device_memory_is_refused) {
     trial t = trial_new(shape_2d(8, 8, 16, 16), DEVICE, DEVICE);
+    trial_run(&t, NULL);
     const uint8_t *freed = t.src.data;
     buffer_free(&t.src);
     shape_set_memory(&t.shape, PC_MEMORY_DEVICE, PC_MEMORY_DEVICE);

@@ -103,6 +103,26 @@ TEST(read_only_memory_is_a_source_and_no_destination) {
     registered_free(&r);
 }
 
+static void register_anew(uint8_t *data, size_t bytes, unsigned flags) {
+    CU(cuMemHostUnregister, data);
+    CU(cuMemHostRegister, data, bytes, flags);
+}
+
+TEST(an_address_is_judged_by_what_is_there_now) {
+    registered r = registered_new(shape_2d(480, 640, 512, 512), false, WHOLE, 0);
+    const size_t bytes = r.trial.dst.size;
+    shape_set_sizes(&r.trial.shape, PC_SIZE_UNKNOWN, PC_SIZE_UNKNOWN);
+    trial_run(&r.trial, NULL);
+
+    register_anew(r.ranges[0], bytes / 2, 0);
+    EXPECT_STATUS(PC_ERR_OUT_OF_BOUNDS, trial_copy(&r.trial, NULL));
+    register_anew(r.ranges[0], bytes, CU_MEMHOSTREGISTER_READ_ONLY);
+    EXPECT_STATUS(PC_ERR_INVALID_VALUE, trial_copy(&r.trial, NULL));
+    register_anew(r.ranges[0], bytes, 0);
+    trial_run(&r.trial, NULL);
+    registered_free(&r);
+}
+
 int main(void) {
     driver_start();
     stream = stream_new();
@@ -112,6 +132,7 @@ int main(void) {
         cmocka_unit_test(also_under_capture),
         cmocka_unit_test(leaving_the_registered_part_needs_a_stated_size),
         cmocka_unit_test(read_only_memory_is_a_source_and_no_destination),
+        cmocka_unit_test(an_address_is_judged_by_what_is_there_now),
     };
     return RUN_TESTS(tests);
 }
