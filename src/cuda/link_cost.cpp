@@ -130,7 +130,8 @@ void add_staging(LinkCosts &costs, const Layout &host, bool uploads, uint32_t ma
     costs.staged_ns =
         real(limits.staging_start_ns) + packing +
         link * percent(uploads ? limits.staged_up_percent : limits.staged_down_percent);
-    const double link_idle = std::max(packing - link, 0.0);
+    // About half of the packed bytes cross while threads are still at work.
+    const double link_idle = std::max(packing - link / 2, 0.0);
     costs.direct_share = link_idle / (link_idle + costs.kernel_ns) * percent(limits.direct_percent);
 }
 

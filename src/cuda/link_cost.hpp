@@ -11,7 +11,7 @@ namespace pitchcopy::cuda {
 struct LinkCosts {
     double engine_ns, kernel_ns;
     double staged_ns = std::numeric_limits<double>::infinity();
-    // Of a staged upload: what a kernel can read in place while the link would wait for the host.
+    // Of a staged copy: what a kernel can move in place while the link would wait for the host.
     double direct_share = 0;
 };
 

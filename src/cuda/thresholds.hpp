@@ -1,4 +1,4 @@
-// Every tuned figure of the CUDA back end, each with its reason. All were measured on an H100 over
+// Every tuned figure of the CUDA back end, each with its reason. All were measured on an H200 over
 // PCIe 5 with pitchcopy-sweep.
 #pragma once
 
@@ -69,8 +69,8 @@ enum class Method { words, shifted, tile };
     X(thread_aliased_ps, 7000)                                                                     \
     /* Threads slow down more than the engine on a busy host, so they must beat it well. */        \
     X(staging_margin_percent, 120)                                                                 \
-    /* Of what a kernel could read in place while threads pack, since each slows the other. */     \
-    X(direct_percent, 60)                                                                          \
+    /* Of what a kernel could move in place while threads pack, since each slows the other. */     \
+    X(direct_percent, 90)                                                                          \
     /* A relay's chunk costs about 5 us in driver calls, which is half the link's time for this. */\
     X(relay_chunk_least, 512 << 10)                                                                \
     /* A call watches its stream for twice an idle one's delay, and until so much has come. */     \
@@ -91,8 +91,10 @@ enum class Method { words, shifted, tile };
     X(chunks_wanted, 4)                                                                            \
     X(chunk_least, 512 << 10)                                                                      \
     X(chunk_most, 4 << 20)                                                                         \
-    /* The cache traffic that one thread claims at a time: some microseconds' worth. */            \
-    X(piece_traffic, 64 << 10)                                                                     \
+    /* What one thread claims of a chunk at a time: in cache traffic, 5 to 30 us' worth. */        \
+    X(pieces_a_thread, 2)                                                                          \
+    X(least_piece_traffic, 48 << 10)                                                               \
+    X(most_piece_traffic, 256 << 10)                                                               \
     /* A download this large would leave the cache before it was read. */                          \
     X(stream_unpack_from_bytes, 8 << 20)
 // clang-format on

@@ -34,6 +34,13 @@ bool is_transposed(const Transfer &transfer) {
     return false;
 }
 
+// Narrow rows that fill at most half of their pitch, on both sides.
+bool is_sparse(const Transfer &transfer) {
+    const uint64_t pitch =
+        std::min(magnitude(transfer.src.stride[0]), magnitude(transfer.dst.stride[0]));
+    return transfer.row_bytes <= std::min(pitch / 2, thresholds().sparse_tile_to_row);
+}
+
 // Over the link every access is a packet, so the host side wants whole words most.
 Method method_for(const Transfer &transfer, uint32_t unit) {
     if (forced().method)
@@ -53,10 +60,8 @@ Method method_for(const Transfer &transfer, uint32_t unit) {
         const uint64_t line = row * transfer.extent[0];
         const bool few_ends = line % 16 == 0 || line >= limits.link_tile_from_line;
         // A tile's stores lie closer in time, which helps memory to merge them into its sectors.
-        const bool sparse = 2 * row <= std::min(magnitude(transfer.src.stride[0]),
-                                                magnitude(transfer.dst.stride[0])) &&
-                            close && row <= limits.sparse_tile_to_row &&
-                            total_bytes(transfer) >= limits.sparse_tile_from_bytes;
+        const bool sparse =
+            is_sparse(transfer) && total_bytes(transfer) >= limits.sparse_tile_from_bytes;
         if (to_host     ? dense && few_ends && unit < 4 && row < limits.link_tile_to_row
             : from_host ? close && unit <= 4 && row < limits.tile_to_row
                         : sparse || (dense && gathers && unit < 4 && row < limits.shifted_from_row))

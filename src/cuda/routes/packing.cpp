@@ -168,8 +168,12 @@ uint64_t Packing::pieces_in(const Chunk &chunk, unsigned threads) const noexcept
     if (threads == 1)
         return 1;
     const uint64_t sparseness = std::max<uint64_t>(host_traffic_ / bytes_, 1);
-    const uint64_t piece_bytes = std::max<uint64_t>(thresholds().piece_traffic / sparseness, 64);
-    return std::min((chunk.bytes - 1) / piece_bytes + 1, most_pieces);
+    const uint64_t traffic = chunk.bytes * sparseness;
+    const Thresholds &limits = thresholds();
+    const uint64_t piece =
+        std::clamp<uint64_t>(traffic / (limits.pieces_a_thread * threads),
+                             limits.least_piece_traffic, limits.most_piece_traffic);
+    return std::min({(traffic - 1) / piece + 1, (chunk.bytes - 1) / 64 + 1, most_pieces});
 }
 
 void Packing::copy_piece(const Chunk &chunk, uint64_t piece, uint64_t pieces) const noexcept {

@@ -33,18 +33,19 @@ host::Clock::time_point deadline_after(uint64_t bytes) {
 // follows another in the stream, so each finds its slots free.
 class Relay {
 public:
-    Relay(std::span<const Transfer> transfers, bool kernels, Ring &ring, const Lane &lane)
+    // `direct` crosses the link by itself, if there is one, while the workers are on the first lap.
+    Relay(std::span<const Transfer> transfers, bool kernels, const Transfer *direct, Ring &ring,
+          const Lane &lane)
         : owned_(std::make_shared<const OwnedPacking>(transfers, kernels)),
-          packing_(owned_->packing), ring_(ring), lane_(lane),
+          packing_(owned_->packing), direct_(direct), ring_(ring), lane_(lane),
           workers_(workers_for(packing_, lane)), watching_(workers_ != 0) {}
 
-    // `direct` crosses the link by itself while the first lap is packed.
-    void run(std::optional<Transfer> direct) try {
+    void run() try {
         while (!packing_.is_end(cursor_)) {
             const std::span<const Stage> stages = cut_lap();
             lap_ = std::make_shared<Lap>(owned_, stages, workers_);
             if (packing_.uploads())
-                upload(stages, std::exchange(direct, std::nullopt));
+                upload(stages);
             else
                 download(stages);
             watching_ = false;
@@ -73,13 +74,12 @@ private:
         return {stages_.data(), slot};
     }
 
-    void upload(std::span<const Stage> stages, const std::optional<Transfer> &direct) {
+    void upload(std::span<const Stage> stages) {
         if (const std::optional<Signal> turn = mark_turn(0); turn && turn->wait(deadline_after(0)))
             lap_->open(stages.size());
         else
             queue_opening(stages.size());
-        if (direct)
-            launch_alone(*direct, lane_);
+        queue_direct();
         for (const Stage &stage : stages) {
             queue_wait(stage.done);
             packing_.queue_on_device(stage.chunk, ring_.place(), lane_);
@@ -106,6 +106,7 @@ private:
         }
         if (opened < stages.size())
             queue_opening(stages.size());
+        queue_direct();
         for (const Stage &stage : stages)
             queue_wait(stage.done);
     }
@@ -119,6 +120,11 @@ private:
         queue_host_task(lane_, [lap = lap_, stages] { lap->open(stages); });
     }
 
+    void queue_direct() {
+        if (const Transfer *direct = std::exchange(direct_, nullptr))
+            launch_alone(*direct, lane_);
+    }
+
     void queue_wait(const Signal &signal) const {
         if (!signal.queue_wait(lane_.stream))
             queue_host_task(lane_, [signal] { signal.wait(); });
@@ -126,6 +132,7 @@ private:
 
     const std::shared_ptr<const OwnedPacking> owned_;
     const Packing &packing_;
+    const Transfer *direct_;
     Ring &ring_;
     const Lane &lane_;
     const unsigned workers_;
@@ -135,12 +142,12 @@ private:
     std::shared_ptr<Lap> lap_;
 };
 
-// How many steps along its outermost axis a kernel should read in place, or 0.
+// How many steps along its outermost axis a kernel should copy in place, or 0.
 uint64_t direct_extent(const Packing &packing, const Lane &lane) {
     const Transfer &transfer = packing.transfers().front();
-    if (!packing.uploads() || !packing.kernels() || packing.transfers().size() != 1 ||
-        packing.bytes() > Ring::bytes || !runs_alone(transfer) || has_array(transfer) ||
-        transfer.rank == 0 || why_out_of_reach(transfer.src, lane.context) != nullptr)
+    if (!packing.kernels() || packing.transfers().size() != 1 || packing.bytes() > Ring::bytes ||
+        !runs_alone(transfer) || has_array(transfer) || transfer.rank == 0 ||
+        why_out_of_reach(packing.uploads() ? transfer.src : transfer.dst, lane.context) != nullptr)
         return 0;
     const double share = link_costs(transfer, 1, lane.options.max_host_threads).direct_share;
     return static_cast<uint64_t>(share * static_cast<double>(transfer.extent[transfer.rank - 1]));
@@ -161,10 +168,11 @@ Transfer part_of(Transfer transfer, uint64_t first, uint64_t end) {
 void run_relay(const Packing &packing, Ring &ring, const Lane &lane) {
     const uint64_t direct = direct_extent(packing, lane);
     if (direct == 0)
-        return Relay(packing.transfers(), packing.kernels(), ring, lane).run(std::nullopt);
+        return Relay(packing.transfers(), packing.kernels(), nullptr, ring, lane).run();
     const Transfer &whole = packing.transfers().front();
     const Transfer packed = part_of(whole, direct, whole.extent[whole.rank - 1]);
-    Relay({&packed, 1}, true, ring, lane).run(part_of(whole, 0, direct));
+    const Transfer in_place = part_of(whole, 0, direct);
+    Relay({&packed, 1}, true, &in_place, ring, lane).run();
 }
 
 } // namespace pitchcopy::cuda
