@@ -91,21 +91,16 @@ static void expect_limit(pc_status status, const char *decimal, const char *powe
         EXPECT_MESSAGE(decimal);
 }
 
-/* The engine has no negative pitch, so it needs a call for each of these bytes. */
-static shape mirror(uint64_t bytes) {
-    return shape_nd(1, 1, &bytes, (int64_t[]){-1}, (int64_t[]){1});
-}
-
 static const pc_options engine_only = {.struct_size = sizeof engine_only,
                                        .flags = PC_FLAG_NO_KERNELS};
 
 TEST(the_limit_on_the_engines_calls) {
-    trial t = trial_new(mirror(MIB + 1), DEVICE, DEVICE);
+    trial t = trial_new(shape_mirror(MIB + 1), DEVICE, DEVICE);
     expect_limit(trial_copy(&t, &engine_only), "1048576", "2^20");
 
-    trial small = trial_new(mirror(8), DEVICE, DEVICE);
+    trial small = trial_new(shape_mirror(8), DEVICE, DEVICE);
     pc_plan *plan = trial_plan(&small);
-    t.shape = mirror(MIB);
+    t.shape = shape_mirror(MIB);
     trial_add(&t, plan);
     expect_limit(pc_plan_run(plan, &engine_only, &last_error), "1048576", "2^20");
     CU(cuCtxSynchronize);
@@ -117,7 +112,7 @@ TEST(the_limit_on_the_engines_calls) {
 }
 
 TEST(the_limit_on_one_graph_nodes_nodes) {
-    trial t = trial_new(mirror(64 * KIB + 1), DEVICE, DEVICE);
+    trial t = trial_new(shape_mirror(64 * KIB + 1), DEVICE, DEVICE);
     pc_plan *plan = trial_plan(&t);
     CUgraph graph = graph_new();
     pc_graph_node node = NULL;
@@ -133,7 +128,7 @@ TEST(the_limit_on_one_graph_nodes_nodes) {
 
 TEST(the_limit_on_a_plans_copies) {
     const size_t limit = (size_t)1 << 24;
-    trial t = trial_new(mirror(8), DEVICE, DEVICE);
+    trial t = trial_new(shape_mirror(8), DEVICE, DEVICE);
     pc_plan *plan = trial_plan(&t);
     uint64_t *zeros = calloc(limit, sizeof *zeros);
     EXPECT(zeros);

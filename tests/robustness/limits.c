@@ -43,21 +43,17 @@ static void run_capped(void *pointer) {
 
 #define EXPECT_LIMIT(call, text) (EXPECT_STATUS(PC_ERR_NOT_SUPPORTED, call), EXPECT_MESSAGE(text))
 
-static shape mirror(uint64_t bytes) {
-    return shape_nd(1, 1, &bytes, (int64_t[]){-1}, (int64_t[]){1});
-}
-
 CAPPED(rank) {
     static const uint64_t ranks[] = {PC_MAX_RANK + 1, (uint64_t)1 << 32, UINT64_MAX};
     for (size_t i = 0; i < COUNT(ranks); i++) {
-        shape s = mirror(8);
+        shape s = shape_mirror(8);
         s.nd.rank = ranks[i];
         EXPECT_LIMIT(shape_copy(device_dst, device_src, &s, NULL), "rank");
     }
 }
 
 static pc_status add_copies(pc_plan *plan, const uint64_t *dst_offsets, size_t count) {
-    shape s = mirror(8);
+    shape s = shape_mirror(8);
     shape_set_sizes(&s, vast_bytes, vast_bytes);
     return pc_plan_add_indexed(plan, device_dst, device_src, &s.nd, dst_offsets, zeros, count,
                                &last_error);
@@ -77,7 +73,7 @@ CAPPED(copies_in_a_plan) {
 
 CAPPED(driver_calls_on_the_engine) {
     for (uint64_t bytes = MIB + 1; bytes <= vast_bytes; bytes *= 16000) {
-        const shape s = mirror(bytes);
+        const shape s = shape_mirror(bytes);
         EXPECT_LIMIT(shape_copy(device_dst, device_src, &s, &engine_only), "2^20");
     }
     /* The host is never touched: it has no access. */
@@ -94,7 +90,7 @@ CAPPED(nodes_for_one_graph_node) {
     pc_options options = async_on(stream);
     options.flags |= PC_FLAG_NO_KERNELS;
     for (uint64_t bytes = 64 * KIB + 1; bytes <= vast_bytes; bytes *= 250000) {
-        const shape s = mirror(bytes);
+        const shape s = shape_mirror(bytes);
         pc_plan *plan = plan_new(0);
         pc_graph_node node = NULL;
         EXPECT_OK(shape_add(plan, device_dst, device_src, &s));

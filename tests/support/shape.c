@@ -64,6 +64,10 @@ shape shape_transpose(uint64_t element_size, uint64_t columns, uint64_t rows) {
                     (int64_t[]){size * (int64_t)rows, size});
 }
 
+shape shape_mirror(uint64_t bytes) {
+    return shape_nd(1, 1, &bytes, (int64_t[]){-1}, (int64_t[]){1});
+}
+
 shape shape_flip(uint64_t width, uint64_t height) {
     return shape_nd(1, 2, (uint64_t[]){width, height}, (int64_t[]){1, -(int64_t)width},
                     (int64_t[]){1, (int64_t)width});

@@ -28,6 +28,8 @@ shape shape_nd(uint64_t element_size, uint64_t rank, const uint64_t *extent,
                const int64_t *src_stride, const int64_t *dst_stride);
 /* A dense matrix of `rows` by `columns` into its transpose. */
 shape shape_transpose(uint64_t element_size, uint64_t columns, uint64_t rows);
+/* The last byte first. The engine has no negative pitch, so it needs a call for each. */
+shape shape_mirror(uint64_t bytes);
 /* The last row first. */
 shape shape_flip(uint64_t width, uint64_t height);
 
