@@ -33,9 +33,7 @@ void OwnMemory::free() {
 }
 
 bool OwnMemory::alive() const noexcept {
-    PointerFacts facts;
-    return ask_about(place.begin, facts) == CUDA_SUCCESS && facts.type != 0 &&
-           facts.buffer_id == place.identity;
+    return identity_of(place.begin) == place.identity;
 }
 
 } // namespace pitchcopy::cuda

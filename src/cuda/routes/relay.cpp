@@ -2,7 +2,6 @@
 
 #include "core/simplify.hpp"
 #include "cuda/link_cost.hpp"
-#include "cuda/pointer.hpp"
 #include "cuda/reach.hpp"
 #include "cuda/routes/kernel.hpp"
 #include "cuda/routes/lap.hpp"
@@ -15,10 +14,12 @@
 namespace pitchcopy::cuda {
 namespace {
 
-// The caller's CPU is left to it, since it will often spin until the stream is idle.
+// The caller counts as one thread. It packs until a worker comes, and may then spin on its stream.
 unsigned workers_for(const Packing &packing, const Lane &lane) {
-    const unsigned threads = packing.threads(lane.options.max_host_threads);
-    return threads == 1 ? 0 : std::min(threads, host::usable_cpus() - 1);
+    const unsigned cap = lane.options.max_host_threads;
+    const unsigned most = cap != 0 ? std::min(cap, host::usable_cpus()) : host::usable_cpus();
+    const unsigned threads = packing.threads(cap);
+    return threads == 1 ? 0 : std::min(threads, most - 1);
 }
 
 // By when a stream with nothing else to do will have moved so many bytes.
@@ -142,37 +143,31 @@ private:
     std::shared_ptr<Lap> lap_;
 };
 
-// How many steps along its outermost axis a kernel should copy in place, or 0.
-uint64_t direct_extent(const Packing &packing, const Lane &lane) {
+// What a kernel should copy in place: whole steps along the outermost axis, or nothing.
+uint64_t direct_bytes(const Packing &packing, const Lane &lane) {
     const Transfer &transfer = packing.transfers().front();
     if (!packing.kernels() || packing.transfers().size() != 1 || packing.bytes() > Ring::bytes ||
         !runs_alone(transfer) || has_array(transfer) || transfer.rank == 0 ||
         why_out_of_reach(packing.uploads() ? transfer.src : transfer.dst, lane.context) != nullptr)
         return 0;
     const double share = link_costs(transfer, 1, lane.options.max_host_threads).direct_share;
-    return static_cast<uint64_t>(share * static_cast<double>(transfer.extent[transfer.rank - 1]));
-}
-
-// Steps [first, end) along the outermost axis.
-Transfer part_of(Transfer transfer, uint64_t first, uint64_t end) {
-    const uint32_t axis = transfer.rank - 1;
-    transfer.dst.address += first * static_cast<uint64_t>(transfer.dst.stride[axis]);
-    transfer.src.address += first * static_cast<uint64_t>(transfer.src.stride[axis]);
-    transfer.extent[axis] = end - first;
-    simplify(transfer);
-    return transfer;
+    const uint64_t steps = transfer.extent[transfer.rank - 1];
+    return static_cast<uint64_t>(share * static_cast<double>(steps)) *
+           (total_bytes(transfer) / steps);
 }
 
 } // namespace
 
 void run_relay(const Packing &packing, Ring &ring, const Lane &lane) {
-    const uint64_t direct = direct_extent(packing, lane);
-    if (direct == 0)
+    const uint64_t split = direct_bytes(packing, lane);
+    if (split == 0)
         return Relay(packing.transfers(), packing.kernels(), nullptr, ring, lane).run();
     const Transfer &whole = packing.transfers().front();
-    const Transfer packed = part_of(whole, direct, whole.extent[whole.rank - 1]);
-    const Transfer in_place = part_of(whole, 0, direct);
-    Relay({&packed, 1}, true, &in_place, ring, lane).run();
+    Transfer direct = box_at(whole, 0, split, 1);
+    Transfer packed = box_at(whole, split, total_bytes(whole) - split, 1);
+    simplify(direct);
+    simplify(packed);
+    Relay({&packed, 1}, true, &direct, ring, lane).run();
 }
 
 } // namespace pitchcopy::cuda
