@@ -27,9 +27,9 @@ struct Layout {
     double bytes, rows, slices;
     double runs;    // of adjacent bytes
     double traffic; // in whole cache lines
-    uint64_t run_bytes;
+    uint64_t row_bytes, run_bytes;
     uint64_t step;      // from one run to the next; 0 if there is only one
-    uint64_t alignment; // of the rows, up to a line
+    uint64_t alignment; // of the rows' starts, up to a line
 };
 
 Layout layout_of(const Transfer &transfer, const Side &side) {
@@ -49,13 +49,15 @@ Layout layout_of(const Transfer &transfer, const Side &side) {
             step = magnitude(side.stride[next]);
     }
     const uint64_t rows = rows_per_copy(transfer) * transfer.count;
-    const uint64_t bits = side.address | transfer.row_bytes | step | line_bytes;
+    const uint64_t bits =
+        side.address | (run != transfer.row_bytes ? transfer.row_bytes : 0) | step | line_bytes;
     const double bytes = real(rows * transfer.row_bytes);
     return {bytes,
             real(rows),
             transfer.rank > 1 ? real(rows) / real(transfer.extent[0]) : 0,
             bytes / real(run),
             real(host::traffic(transfer, side)),
+            transfer.row_bytes,
             run,
             step,
             bits & -bits};
@@ -78,19 +80,26 @@ bool is_aliased(const Layout &host) {
     return host.step % 4096 == 0;
 }
 
+// The bytes of the lines that hold so many, on average over the starts that their alignment allows.
+double in_lines(uint64_t bytes, const Layout &host) {
+    return real((bytes - 1) / host.alignment * host.alignment + line_bytes);
+}
+
 // Reads fetch whole lines. Rows that share one cost a kernel nothing more, and the engine most.
 LinkCosts upload_costs(const Layout &host, const Thresholds &limits) {
-    const auto fetching = [&](double pieces) {
-        return (host.bytes + pieces * real(line_bytes - host.alignment)) /
-               real(limits.link_bytes_per_ns);
+    const auto fetching = [&](double pieces, uint64_t bytes) {
+        return pieces * in_lines(bytes, host) / real(limits.link_bytes_per_ns);
     };
     const double row = host.step < line_bytes
                            ? ns(limits.engine_near_read_ps)
                            : ns(limits.request_ps) + pages_a_run(host) * ns(limits.engine_page_ps);
     const double misses = host.step >= (1 << 20) ? host.runs * ns(limits.engine_far_read_ps) : 0;
-    return {std::max(fetching(host.rows), host.rows * row + slice_cost(host, limits)) + misses,
-            shares_lines(host) ? host.traffic / real(limits.link_bytes_per_ns)
-                               : std::max(fetching(host.runs), host.runs * ns(limits.request_ps))};
+    return {
+        std::max(fetching(host.rows, host.row_bytes), host.rows * row + slice_cost(host, limits)) +
+            misses,
+        shares_lines(host)
+            ? host.traffic / real(limits.link_bytes_per_ns)
+            : std::max(fetching(host.runs, host.run_bytes), host.runs * ns(limits.request_ps))};
 }
 
 // Every run is a write of its own, and a kernel's narrow ones are slower than the engine's.
@@ -99,8 +108,10 @@ LinkCosts download_costs(const Layout &host, const Thresholds &limits) {
     const auto write = [&](double bytes) {
         return ns(limits.engine_write_ps) + bytes * ns(limits.write_byte_ps);
     };
-    const double engine_row =
-        write(host.bytes / host.rows) + pages_a_run(host) * ns(limits.engine_page_ps);
+    const bool splits_lines = host.run_bytes > host.row_bytes && host.alignment < line_bytes;
+    const double engine_row = write(real(host.row_bytes)) +
+                              (splits_lines ? ns(limits.engine_split_ps) : 0) +
+                              pages_a_run(host) * ns(limits.engine_page_ps);
     const double kernel_run =
         host.run_bytes == 1 && host.step < 4
             ? ns(limits.kernel_byte_write_ps)
@@ -111,9 +122,8 @@ LinkCosts download_costs(const Layout &host, const Thresholds &limits) {
 }
 
 double one_thread_ns(const Layout &host, bool uploads, const Thresholds &limits) {
-    const double touched = shares_lines(host)
-                               ? host.traffic
-                               : host.runs * real(host.run_bytes + line_bytes - host.alignment);
+    const double touched =
+        shares_lines(host) ? host.traffic : host.runs * in_lines(host.run_bytes, host);
     const double lines = touched / line_bytes;
     return lines * ns(uploads ? limits.thread_read_ps : limits.thread_write_ps) +
            std::max(lines - real(limits.thread_cached_lines), 0.0) * ns(limits.thread_miss_ps) +

@@ -37,8 +37,8 @@ enum class Method { words, shifted, tile };
     X(link_blocks, 2)                                                                              \
     /* The link model of link_cost.cpp. Its rate, and a kernel's share of time and later start. */ \
     X(link_bytes_per_ns, 52)                                                                       \
-    X(kernel_link_percent, 103)                                                                    \
-    X(kernel_start_ns, 4500)                                                                       \
+    X(kernel_link_percent, 106)                                                                    \
+    X(kernel_start_ns, 7000)                                                                       \
     X(engine_to_rows, 512)                                                                         \
     X(engine_to_span, 64 << 20)                                                                    \
     /* What the engine pays for each further call, and for each slice. */                          \
@@ -54,11 +54,13 @@ enum class Method { words, shifted, tile };
     X(write_byte_ps, 14)                                                                           \
     X(kernel_write_percent, 130)                                                                   \
     X(kernel_byte_write_ps, 550)                                                                   \
+    /* The engine writes adjacent rows apart, so a line that two share is merged by the host. */   \
+    X(engine_split_ps, 1500)                                                                       \
     /* What more a write costs where the rows, a multiple of a page apart, share cache sets. */    \
     X(aliased_write_ps, 1700)                                                                      \
     /* Staging: its start, and its bytes' time beside the link's own, which overlap only in part. */\
     X(staging_start_ns, 32000)                                                                     \
-    X(staged_up_percent, 130)                                                                      \
+    X(staged_up_percent, 150)                                                                      \
     X(staged_down_percent, 210)                                                                    \
     /* A thread's time for a line, and what more for one past the cache, a page, an aliased row. */\
     X(thread_read_ps, 3900)                                                                        \

@@ -34,39 +34,49 @@ bool is_transposed(const Transfer &transfer) {
     return false;
 }
 
-// Narrow rows that fill at most half of their pitch, on both sides.
-bool is_sparse(const Transfer &transfer) {
+// Narrow rows that fill at most half of their pitch, on both sides. A tile's stores lie closer in
+// time, which helps memory to merge them into its sectors.
+bool is_large_and_sparse(const Transfer &transfer) {
+    const Thresholds &limits = thresholds();
     const uint64_t pitch =
         std::min(magnitude(transfer.src.stride[0]), magnitude(transfer.dst.stride[0]));
-    return transfer.row_bytes <= std::min(pitch / 2, thresholds().sparse_tile_to_row);
+    return transfer.row_bytes <= std::min(pitch / 2, limits.sparse_tile_to_row) &&
+           total_bytes(transfer) >= limits.sparse_tile_from_bytes;
 }
 
 // Over the link every access is a packet, so the host side wants whole words most.
+bool wants_tiles(const Transfer &transfer, uint32_t unit) {
+    const Thresholds &limits = thresholds();
+    const uint64_t row = transfer.row_bytes;
+    if (transfer.rank == 0 || total_bytes(transfer) < limits.tile_from_bytes)
+        return false;
+    if (is_transposed(transfer) && row < (unit < 4 ? limits.tile_to_row : 32))
+        return true;
+    const bool dense = transfer.dst.stride[0] == static_cast<int64_t>(row);
+    if (is_host(transfer.dst)) {
+        // A tile writes the ends of its lines unit by unit.
+        const uint64_t line = row * transfer.extent[0];
+        const bool few_ends = line % 16 == 0 || line >= limits.link_tile_from_line;
+        return dense && few_ends && unit < 4 && row < limits.link_tile_to_row;
+    }
+    const bool close = magnitude(transfer.src.stride[0]) <= row + limits.tile_gap;
+    if (is_host(transfer.src))
+        return close && unit <= 4 && row < limits.tile_to_row;
+    // A row of one word is already one load, so a tile pays only if it skips little.
+    const bool gathers = row > unit || magnitude(transfer.src.stride[0]) * unit <= 2;
+    const uint64_t to_row = close ? limits.tile_to_row : limits.shifted_from_row;
+    return (dense && gathers && unit < 4 && row < to_row) || is_large_and_sparse(transfer);
+}
+
 Method method_for(const Transfer &transfer, uint32_t unit) {
     if (forced().method)
         return *forced().method;
+    if (wants_tiles(transfer, unit))
+        return Method::tile;
     const Thresholds &limits = thresholds();
     const uint64_t row = transfer.row_bytes;
     const bool to_host = is_host(transfer.dst);
     const bool from_host = is_host(transfer.src);
-    if (transfer.rank > 0 && total_bytes(transfer) >= limits.tile_from_bytes) {
-        const bool dense = transfer.dst.stride[0] == static_cast<int64_t>(row);
-        const bool close = magnitude(transfer.src.stride[0]) <= row + limits.tile_gap;
-        if (is_transposed(transfer) && row < (unit < 4 ? limits.tile_to_row : 32))
-            return Method::tile;
-        // A row of one word is already one load, so a tile pays only if it skips little.
-        const bool gathers = row > unit || magnitude(transfer.src.stride[0]) * unit <= 2;
-        // A tile writes the ends of its lines unit by unit.
-        const uint64_t line = row * transfer.extent[0];
-        const bool few_ends = line % 16 == 0 || line >= limits.link_tile_from_line;
-        // A tile's stores lie closer in time, which helps memory to merge them into its sectors.
-        const bool sparse =
-            is_sparse(transfer) && total_bytes(transfer) >= limits.sparse_tile_from_bytes;
-        if (to_host     ? dense && few_ends && unit < 4 && row < limits.link_tile_to_row
-            : from_host ? close && unit <= 4 && row < limits.tile_to_row
-                        : sparse || (dense && gathers && unit < 4 && row < limits.shifted_from_row))
-            return Method::tile;
-    }
     const bool shifted =
         to_host     ? unit < 4 && row >= limits.link_shifted_from_row
         : from_host ? unit < 16 && row >= limits.shifted_from_row
