@@ -23,7 +23,7 @@ void Lap::open(size_t stages) noexcept {
         return work(this);
     if (openings_.fetch_add(1) != 0)
         return;
-    for_leader_ = shared_from_this();
+    for_leader_ = weak_from_this().lock();
     const auto meanwhile = [](void *self) noexcept { return static_cast<Lap *>(self)->do_piece(); };
     if (!host::hand_over(lead, meanwhile, this, workers_)) {
         for_leader_.reset();
