@@ -145,6 +145,31 @@ TEST(and_on_more_streams_than_there_are_rings) {
     check_queued(STREAMS);
 }
 
+static void copy_back_to_back(size_t number, void *trials) {
+    CU(cuCtxSetCurrent, primary_context(0));
+    const trial *t = (const trial *)trials + number;
+    const pc_options options = async_on(streams[number]);
+    for (size_t round = scaled(1, 20); round > 0; round--) {
+        EXPECT_OK(trial_copy(t, &options));
+        if (number == 0)
+            pc_trim();
+        EXPECT_OK(trial_copy(t, &options));
+        wait_if_async(&options);
+        trial_run(t, &options);
+    }
+}
+
+TEST(threads_share_the_workers_and_the_rings) {
+    trial trials[STREAMS];
+    for (size_t i = 0; i < STREAMS; i++)
+        trials[i] = sparse_trial(i % 2, enough_rows);
+    configure_mock("EAGER", "1");
+    in_threads(STREAMS, copy_back_to_back, trials);
+    configure_mock("EAGER", "0");
+    for (size_t i = 0; i < STREAMS; i++)
+        trial_free(&trials[i]);
+}
+
 int main(void) {
     driver_start();
     for (size_t i = 0; i < STREAMS; i++)
@@ -158,6 +183,7 @@ int main(void) {
         cmocka_unit_test(both_ways_with_any_options),
         cmocka_unit_test(copies_queue_up_on_one_stream_without_waiting),
         cmocka_unit_test(and_on_more_streams_than_there_are_rings),
+        cmocka_unit_test(threads_share_the_workers_and_the_rings),
     };
     return RUN_TESTS(tests);
 }
