@@ -7,7 +7,11 @@ namespace pitchcopy::bench {
 namespace {
 
 // The link's rate drifts within milliseconds, so contenders take many short turns.
-constexpr int rounds = 12;
+int rounds_for(const Timing &timing) {
+    constexpr double longest_turn_ms = 2.5;
+    return std::max(12, static_cast<int>(timing.budget_ms / longest_turn_ms));
+}
+
 // One that has used this many budgets waits for the last round, once it has two samples.
 constexpr double spent_budgets = 2;
 // A copy that takes this many whole budgets is timed in the last round alone.
@@ -92,7 +96,8 @@ private:
         // The turn before this one left the caches in its own state.
         if (!contender_.known_slow && latest_us_ < budget_us() / 3)
             run_once();
-        const double cpu_start = cpu_now_us(), deadline = now_us() + budget_us() / rounds;
+        const double cpu_start = cpu_now_us(),
+                     deadline = now_us() + budget_us() / rounds_for(timing_);
         do
             samples_.push_back(run_once());
         while (now_us() < deadline);
@@ -118,7 +123,7 @@ std::vector<Result> measure(Rig &rig, Direction direction, const std::vector<Con
     entrants.reserve(contenders.size());
     for (const Contender &contender : contenders)
         entrants.emplace_back(rig, direction, contender, timing);
-    for (int round = 1; round < rounds; ++round)
+    for (int round = 1; round < rounds_for(timing); ++round)
         for (Entrant &entrant : entrants)
             entrant.take_early_turn();
 
