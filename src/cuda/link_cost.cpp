@@ -135,17 +135,25 @@ void add_staging(LinkCosts &costs, const Layout &host, bool uploads, uint32_t ma
     const Thresholds &limits = thresholds();
     const unsigned threads = staging_threads(static_cast<uint64_t>(host.bytes),
                                              static_cast<uint64_t>(host.traffic), max_host_threads);
-    const double packing = one_thread_ns(host, uploads, limits) / threads;
-    const double link = host.bytes / real(limits.link_bytes_per_ns);
+    costs.packing_ns = one_thread_ns(host, uploads, limits) / threads;
+    costs.link_ns = host.bytes / real(limits.link_bytes_per_ns);
     costs.staged_ns =
-        real(limits.staging_start_ns) + packing +
-        link * percent(uploads ? limits.staged_up_percent : limits.staged_down_percent);
-    // About half of the packed bytes cross while threads are still at work.
-    const double link_idle = std::max(packing - link / 2, 0.0);
-    costs.direct_share = link_idle / (link_idle + costs.kernel_ns) * percent(limits.direct_percent);
+        real(limits.staging_start_ns) + costs.packing_ns +
+        costs.link_ns * percent(uploads ? limits.staged_up_percent : limits.staged_down_percent);
 }
 
 } // namespace
+
+double direct_share(const LinkCosts &costs, double direct_ns, bool late) noexcept {
+    const Thresholds &limits = thresholds();
+    // About half of the packed bytes cross while threads are still at work.
+    const double link_idle = std::max(costs.packing_ns - costs.link_ns / 2, 0.0);
+    const double delay = late ? real(limits.late_workers_ns) : 0;
+    const double share =
+        (link_idle * percent(limits.direct_percent) + delay) / (link_idle + direct_ns);
+    const double saved = (1 - share) * (direct_ns - costs.link_ns);
+    return late && (share >= 1 || saved < real(limits.staging_start_ns)) ? 1 : share;
+}
 
 unsigned staging_threads(uint64_t bytes, uint64_t host_traffic,
                          uint32_t max_host_threads) noexcept {

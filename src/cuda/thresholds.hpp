@@ -71,8 +71,10 @@ enum class Method { words, shifted, tile };
     X(thread_aliased_ps, 7000)                                                                     \
     /* Threads slow down more than the engine on a busy host, so they must beat it well. */        \
     X(staging_margin_percent, 120)                                                                 \
-    /* Of what a kernel could move in place while threads pack, since each slows the other. */     \
+    /* Of what the device could move in place while threads pack, since each slows the other. */   \
     X(direct_percent, 90)                                                                          \
+    /* Waking sleeping workers, in a virtual machine; a host function's delay adds little more. */ \
+    X(late_workers_ns, 180000)                                                                     \
     /* A relay's chunk costs about 5 us in driver calls, which is half the link's time for this. */\
     X(relay_chunk_least, 512 << 10)                                                                \
     /* A call watches its stream for twice an idle one's delay, and until so much has come. */     \

@@ -8,6 +8,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <bit>
 #include <memory>
 #include <utility>
@@ -44,6 +45,8 @@ struct Pool {
     alignas(line_bytes) std::atomic<uint32_t> invitations{0};
     std::atomic<uint32_t> trimmers{0};
     std::atomic<uint32_t> errands{0};
+    std::atomic<uint32_t> to_rouse{0};
+    std::atomic<Clock::time_point> work_expected{};
     std::atomic<Set> held_posts{0};
     alignas(line_bytes) std::atomic<Set> alive{0};
     std::atomic<Set> asleep{0};
@@ -103,7 +106,7 @@ void *worker_main(void *argument);
 // do the rest, so the caller pays for one however many it needs.
 bool rouse_one() {
     const unsigned workers = static_cast<unsigned>(least(usable_cpus(), max_threads)) - 1;
-    while (size_of(awake()) < least(demand(), workers)) {
+    while (size_of(awake()) < least(most(demand(), pool.to_rouse.load()), workers)) {
         if (const Set asleep = pool.asleep.load()) {
             if (!claim_sleeper(first_of(asleep)))
                 continue;
@@ -142,14 +145,18 @@ void run_errand(Worker &self) {
     }
 }
 
+Clock::time_point bedtime() {
+    return std::max(Clock::now(), pool.work_expected.load()) + threshold::spin;
+}
+
 // Returns once there has been no work for a short while.
 void serve_teams(unsigned index) {
-    for (auto deadline = Clock::now() + threshold::spin;;) {
+    for (auto deadline = bedtime();;) {
         const uint32_t seen = pool.invitations.load();
         const auto invited = [seen] { return pool.invitations.load() != seen; };
         if (serve_a_team(index)) {
             run_errand(pool.workers[index]);
-            deadline = Clock::now() + threshold::spin;
+            deadline = bedtime();
         } else if (pool.trimmers.load() != 0 || Clock::now() >= deadline ||
                    !spin_until(deadline, invited)) {
             return;
@@ -182,6 +189,7 @@ void *worker_main(void *argument) {
     while (order == get_up) {
         while (rouse_one()) {
         }
+        pool.to_rouse.store(0);
         serve_teams(index);
         order = doze(index);
     }
@@ -237,6 +245,17 @@ bool hand_over(Team::Work errand, bool (*meanwhile)(void *) noexcept, void *argu
         }
     }
     return offer.taken.load();
+}
+
+unsigned workers_awake() noexcept {
+    return size_of(awake());
+}
+
+void rouse_workers(unsigned workers, std::chrono::nanoseconds delay) noexcept {
+    pool.work_expected.store(Clock::now() + delay);
+    pool.to_rouse.store(workers);
+    if (!watch_fork() || !rouse_one())
+        pool.to_rouse.store(0);
 }
 
 void end_idle_workers() noexcept {

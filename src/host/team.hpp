@@ -1,6 +1,8 @@
 // Borrowing worker threads. Nobody waits for a worker to come free: a team may get none.
 #pragma once
 
+#include <chrono>
+
 namespace pitchcopy::host {
 
 // In one team, the caller included; and one more than there are workers at most.
@@ -44,6 +46,11 @@ private:
 // gives false first, so does this, and none will come.
 bool hand_over(Team::Work errand, bool (*meanwhile)(void *argument) noexcept, void *argument,
                unsigned workers) noexcept;
+
+// Those that are at work or spinning.
+unsigned workers_awake() noexcept;
+// Wakes so many for work that is expected after `delay`, and does not wait for them.
+void rouse_workers(unsigned workers, std::chrono::nanoseconds delay) noexcept;
 
 // Ends the workers that no team needs, and waits for them. The CPUs are counted afresh afterwards.
 void end_idle_workers() noexcept;

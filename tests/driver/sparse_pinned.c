@@ -64,6 +64,21 @@ TEST(in_one_chunk_in_a_few_and_in_every_slot) {
     check_relayed(shape_2d(4, 1100000 + scaled(1, 5000000), 12, 4), PC_FLAG_NO_KERNELS);
 }
 
+/* Waking them would take longer than the device does. */
+TEST(a_short_copy_does_not_wait_for_sleeping_workers) {
+    const pc_options options = async_on(streams[0]);
+    trial t = trial_new(shape_2d(1, 90000, 67, 1), PINNED, DEVICE);
+    const bool staged = is_staged(&t, &options);
+    pc_trim();
+    const int64_t at_rest = thread_count();
+    trial_run(&t, &options);
+    EXPECT_AT_MOST(thread_count(), at_rest);
+    trial_free(&t);
+    if (!staged)
+        skip_with_few_cpus();
+    EXPECT(staged);
+}
+
 TEST(round_the_ring_more_than_once) {
     check_relayed(shape_2d(8, 4300000 + scaled(1, 5000000), 12, 8), PC_FLAG_NO_KERNELS);
 }
@@ -177,6 +192,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_is_staged_given_threads_enough),
         cmocka_unit_test(in_one_chunk_in_a_few_and_in_every_slot),
+        cmocka_unit_test(a_short_copy_does_not_wait_for_sleeping_workers),
         cmocka_unit_test(round_the_ring_more_than_once),
         cmocka_unit_test(where_streams_cannot_wait_for_words_or_write_them),
         cmocka_unit_test(a_call_that_fails_is_done_with_the_memory),

@@ -30,7 +30,7 @@ static void enlist_cast(scene *s, cast c, direction d) {
         [CHUNKS] = shape_2d(4096, 70, 4100, 4200),
         [NARROW_CHUNKS] = shape_flip(1024, 280),
         [THREADED] = shape_2d(4, 20000, 68, 68),
-        [SPARSE] = shape_2d(1, 100000, 65, 65),
+        [SPARSE] = shape_2d(1, 200000, 65, 65),
     };
     if (c < COUNT(alone))
         enlist(s, alone[c], d);

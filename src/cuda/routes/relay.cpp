@@ -1,10 +1,7 @@
 #include "cuda/routes/relay.hpp"
 
-#include "core/simplify.hpp"
-#include "cuda/link_cost.hpp"
-#include "cuda/reach.hpp"
-#include "cuda/routes/kernel.hpp"
 #include "cuda/routes/lap.hpp"
+#include "cuda/thresholds.hpp"
 #include "host/cpus.hpp"
 
 #include <algorithm>
@@ -14,14 +11,6 @@
 namespace pitchcopy::cuda {
 namespace {
 
-// The caller counts as one thread. It packs until a worker comes, and may then spin on its stream.
-unsigned workers_for(const Packing &packing, const Lane &lane) {
-    const unsigned cap = lane.options.max_host_threads;
-    const unsigned most = cap != 0 ? std::min(cap, host::usable_cpus()) : host::usable_cpus();
-    const unsigned threads = packing.threads(cap);
-    return threads == 1 ? 0 : std::min(threads, most - 1);
-}
-
 // By when a stream with nothing else to do will have moved so many bytes.
 host::Clock::time_point deadline_after(uint64_t bytes) {
     const Thresholds &limits = thresholds();
@@ -29,17 +18,17 @@ host::Clock::time_point deadline_after(uint64_t bytes) {
            std::chrono::nanoseconds(limits.relay_patience_ns + bytes / limits.link_bytes_per_ns);
 }
 
-// A host function opens stages in stream order, but comes 30 to 70 us after its turn. So the call
-// first watches the stream for less than that, and itself opens those whose turn it sees. One lap
-// follows another in the stream, so each finds its slots free.
+// A host function opens stages in stream order, but comes 30 to 70 us after its turn. So while the
+// stream keeps up, the call watches it, and itself opens those whose turn it sees. One lap follows
+// another in the stream, so each finds its slots free.
 class Relay {
 public:
-    // `direct` crosses the link by itself, if there is one, while the workers are on the first lap.
-    Relay(std::span<const Transfer> transfers, bool kernels, const Transfer *direct, Ring &ring,
+    Relay(const Packing &packing, std::function<void()> meanwhile, bool keeps_up, Ring &ring,
           const Lane &lane)
-        : owned_(std::make_shared<const OwnedPacking>(transfers, kernels)),
-          packing_(owned_->packing), direct_(direct), ring_(ring), lane_(lane),
-          workers_(workers_for(packing_, lane)), watching_(workers_ != 0) {}
+        : owned_(std::make_shared<const OwnedPacking>(packing.transfers(), packing.kernels())),
+          packing_(owned_->packing), meanwhile_(std::move(meanwhile)), ring_(ring), lane_(lane),
+          workers_(relay_workers(packing_, lane)),
+          watching_(keeps_up && (workers_ != 0 || lane.blocking())) {}
 
     void run() try {
         while (!packing_.is_end(cursor_)) {
@@ -76,11 +65,11 @@ private:
     }
 
     void upload(std::span<const Stage> stages) {
-        if (const std::optional<Signal> turn = mark_turn(0); turn && turn->wait(deadline_after(0)))
+        if (watching_)
             lap_->open(stages.size());
         else
             queue_opening(stages.size());
-        queue_direct();
+        queue_meanwhile();
         for (const Stage &stage : stages) {
             queue_wait(stage.done);
             packing_.queue_on_device(stage.chunk, ring_.place(), lane_);
@@ -102,12 +91,13 @@ private:
             turns[slot] = mark_turn(slot);
             open_next({});
         }
-        while (opened < stages.size() && opened_bytes < thresholds().relay_awaited_bytes &&
+        while (opened < stages.size() &&
+               (lane_.blocking() || opened_bytes < thresholds().relay_awaited_bytes) &&
                open_next(deadline_after(stages[opened].chunk.bytes))) {
         }
         if (opened < stages.size())
             queue_opening(stages.size());
-        queue_direct();
+        queue_meanwhile();
         for (const Stage &stage : stages)
             queue_wait(stage.done);
     }
@@ -121,9 +111,9 @@ private:
         queue_host_task(lane_, [lap = lap_, stages] { lap->open(stages); });
     }
 
-    void queue_direct() {
-        if (const Transfer *direct = std::exchange(direct_, nullptr))
-            launch_alone(*direct, lane_);
+    void queue_meanwhile() {
+        if (meanwhile_)
+            std::exchange(meanwhile_, nullptr)();
     }
 
     void queue_wait(const Signal &signal) const {
@@ -133,7 +123,7 @@ private:
 
     const std::shared_ptr<const OwnedPacking> owned_;
     const Packing &packing_;
-    const Transfer *direct_;
+    std::function<void()> meanwhile_;
     Ring &ring_;
     const Lane &lane_;
     const unsigned workers_;
@@ -143,31 +133,34 @@ private:
     std::shared_ptr<Lap> lap_;
 };
 
-// What a kernel should copy in place: whole steps along the outermost axis, or nothing.
-uint64_t direct_bytes(const Packing &packing, const Lane &lane) {
-    const Transfer &transfer = packing.transfers().front();
-    if (!packing.kernels() || packing.transfers().size() != 1 || packing.bytes() > Ring::bytes ||
-        !runs_alone(transfer) || has_array(transfer) || transfer.rank == 0 ||
-        why_out_of_reach(packing.uploads() ? transfer.src : transfer.dst, lane.context) != nullptr)
-        return 0;
-    const double share = link_costs(transfer, 1, lane.options.max_host_threads).direct_share;
-    const uint64_t steps = transfer.extent[transfer.rank - 1];
-    return static_cast<uint64_t>(share * static_cast<double>(steps)) *
-           (total_bytes(transfer) / steps);
-}
-
 } // namespace
 
-void run_relay(const Packing &packing, Ring &ring, const Lane &lane) {
-    const uint64_t split = direct_bytes(packing, lane);
-    if (split == 0)
-        return Relay(packing.transfers(), packing.kernels(), nullptr, ring, lane).run();
-    const Transfer &whole = packing.transfers().front();
-    Transfer direct = box_at(whole, 0, split, 1);
-    Transfer packed = box_at(whole, split, total_bytes(whole) - split, 1);
-    simplify(direct);
-    simplify(packed);
-    Relay({&packed, 1}, true, &direct, ring, lane).run();
+// The caller counts as one thread. It packs until a worker comes, and may then spin on its stream.
+unsigned relay_workers(const Packing &packing, const Lane &lane) noexcept {
+    const unsigned cap = lane.options.max_host_threads;
+    const unsigned most = cap != 0 ? std::min(cap, host::usable_cpus()) : host::usable_cpus();
+    const unsigned threads = packing.threads(cap);
+    return threads == 1 ? 0 : std::min(threads, most - 1);
+}
+
+bool stream_keeps_up(Ring &ring, const Lane &lane) {
+    if (lane.blocking()) {
+        cu().cuStreamSynchronize(lane.stream);
+        return true;
+    }
+    const Signal turn = ring.next_signal(0, Ring::by_stream);
+    if (!turn.queue_raise(lane.stream))
+        return false;
+    if (turn.wait(deadline_after(0)))
+        return true;
+    // The stream has yet to write to the ring, whether or not the copy goes through it.
+    ring.mark(0, lane.stream);
+    return false;
+}
+
+void run_relay(const Packing &packing, std::function<void()> meanwhile, bool keeps_up, Ring &ring,
+               const Lane &lane) {
+    Relay(packing, std::move(meanwhile), keeps_up, ring, lane).run();
 }
 
 } // namespace pitchcopy::cuda

@@ -4,7 +4,7 @@
 #include "cuda/route.hpp"
 #include "cuda/routes/engine.hpp"
 #include "cuda/routes/pipeline.hpp"
-#include "cuda/routes/relay.hpp"
+#include "cuda/routes/sharing.hpp"
 
 #include <algorithm>
 
@@ -65,8 +65,8 @@ uint64_t Staging::driver_calls() const noexcept {
 void Staging::run() const try {
     if (lane_.capturing)
         return record();
-    if (ring_ != nullptr && is_pinned(packing_) && !lane_.blocking())
-        return run_relay(packing_, *ring_, lane_);
+    if (ring_ != nullptr && is_pinned(packing_))
+        return run_shared(packing_, *ring_, lane_);
     // Earlier work may still be writing the source: a host function can, even if it is pageable.
     // With no ring, waiting here and not inside a pageable copy leaves the driver's buffers free.
     if (packing_.uploads() || ring_ == nullptr)

@@ -187,6 +187,20 @@ TEST(an_errand_that_no_worker_takes_is_withdrawn) {
     EXPECT(!refused.done);
 }
 
+TEST(roused_workers_stay_until_work_was_expected) {
+    start_afresh(8);
+    EXPECT(workers_awake() == 0);
+    const auto start = std::chrono::steady_clock::now();
+    constexpr std::chrono::milliseconds delay{20};
+    rouse_workers(5, delay);
+    wait_until([] { return worker_tasks().size() >= 5 && workers_awake() == 0; });
+    EXPECT(std::chrono::steady_clock::now() - start >= delay);
+    EXPECT(worker_tasks().size() == 5);
+    Meeting meeting;
+    meeting.gather(2);
+    EXPECT(workers_awake() >= 2);
+}
+
 TEST(more_teams_than_posts_still_copy) {
     start_afresh(2);
     Meeting meetings[70];
@@ -343,6 +357,7 @@ int main() {
         cmocka_unit_test(nobody_waits_for_a_busy_worker),
         cmocka_unit_test(an_errand_outlasts_its_call_and_leaves_the_other_workers_to_teams),
         cmocka_unit_test(an_errand_that_no_worker_takes_is_withdrawn),
+        cmocka_unit_test(roused_workers_stay_until_work_was_expected),
         cmocka_unit_test(more_teams_than_posts_still_copy),
         cmocka_unit_test(a_small_copy_starts_no_thread),
         cmocka_unit_test(idle_workers_sleep_and_then_exit),
