@@ -144,6 +144,13 @@ void add_staging(LinkCosts &costs, const Layout &host, bool uploads, uint32_t ma
 
 } // namespace
 
+bool staging_beats_engine(const LinkCosts &costs) noexcept {
+    const Thresholds &limits = thresholds();
+    return costs.staged_ns * percent(limits.staging_margin_percent) +
+               real(limits.staging_margin_ns) <
+           costs.engine_ns;
+}
+
 double direct_share(const LinkCosts &costs, double direct_ns, bool late) noexcept {
     const Thresholds &limits = thresholds();
     // About half of the packed bytes cross while threads are still at work.

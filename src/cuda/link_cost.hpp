@@ -17,6 +17,9 @@ struct LinkCosts {
 LinkCosts link_costs(const Transfer &transfer, uint64_t engine_calls,
                      uint32_t max_host_threads) noexcept;
 
+// By a margin.
+bool staging_beats_engine(const LinkCosts &costs) noexcept;
+
 // How much of a staged copy, up to 1, should go by a route that would take `direct_ns` for it all.
 // Workers are `late` if they must first be woken.
 double direct_share(const LinkCosts &costs, double direct_ns, bool late) noexcept;

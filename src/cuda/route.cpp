@@ -48,9 +48,7 @@ Route fastest_over_link(const Transfer &transfer, const DeviceTraits &traits, bo
         return Route::engine;
     const LinkCosts costs = link_costs(transfer, calls, max_host_threads);
     const bool kernel = kernels && costs.kernel_ns < costs.engine_ns;
-    const auto margin = static_cast<double>(thresholds().staging_margin_percent) / 100;
-    if (staging && costs.staged_ns * margin < costs.engine_ns &&
-        (!kernel || costs.staged_ns < costs.kernel_ns))
+    if (staging && staging_beats_engine(costs) && (!kernel || costs.staged_ns < costs.kernel_ns))
         return Route::staged;
     return kernel ? Route::kernel : Route::engine;
 }

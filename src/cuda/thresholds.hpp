@@ -71,6 +71,7 @@ enum class Method { words, shifted, tile };
     X(thread_aliased_ps, 7000)                                                                     \
     /* Threads slow down more than the engine on a busy host, so they must beat it well. */        \
     X(staging_margin_percent, 120)                                                                 \
+    X(staging_margin_ns, 50000)                                                                    \
     /* Of what the device could move in place while threads pack, since each slows the other. */   \
     X(direct_percent, 90)                                                                          \
     /* Waking sleeping workers, in a virtual machine; a host function's delay adds little more. */ \
