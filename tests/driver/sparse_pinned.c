@@ -64,6 +64,12 @@ TEST(in_one_chunk_in_a_few_and_in_every_slot) {
     check_relayed(shape_2d(4, 1100000 + scaled(1, 5000000), 12, 4), PC_FLAG_NO_KERNELS);
 }
 
+TEST(with_an_axis_reversed_or_two_exchanged) {
+    const uint64_t extent[] = {600, 500};
+    check_relayed(shape_nd(2, 2, extent, (int64_t[]){-70, 43000}, (int64_t[]){2, 1200}), 0);
+    check_relayed(shape_nd(2, 2, extent, (int64_t[]){36000, 70}, (int64_t[]){2, 1200}), 0);
+}
+
 /* Waking them would take longer than the device does. */
 TEST(a_short_copy_does_not_wait_for_sleeping_workers) {
     const pc_options options = async_on(streams[0]);
@@ -192,6 +198,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_is_staged_given_threads_enough),
         cmocka_unit_test(in_one_chunk_in_a_few_and_in_every_slot),
+        cmocka_unit_test(with_an_axis_reversed_or_two_exchanged),
         cmocka_unit_test(a_short_copy_does_not_wait_for_sleeping_workers),
         cmocka_unit_test(round_the_ring_more_than_once),
         cmocka_unit_test(where_streams_cannot_wait_for_words_or_write_them),
