@@ -55,7 +55,7 @@ struct Pool {
     Post posts[64];
 };
 
-constinit Pool pool;
+constinit Pool pool; // NOLINT(bugprone-throwing-static-initialization): it is constant
 constinit std::atomic<bool> watching_fork{false};
 
 void forget_parent() {
