@@ -44,7 +44,7 @@ struct Pool {
     // Idle workers watch this line alone.
     alignas(line_bytes) std::atomic<uint32_t> invitations{0};
     std::atomic<uint32_t> trimmers{0};
-    std::atomic<uint32_t> errands{0};
+    std::atomic<uint64_t> errands_begun{0}, errands_done{0};
     std::atomic<uint32_t> to_rouse{0};
     std::atomic<Clock::time_point> work_expected{};
     std::atomic<Set> held_posts{0};
@@ -81,7 +81,8 @@ Post *take_post() {
 }
 
 unsigned demand() {
-    unsigned workers = pool.errands.load();
+    const uint64_t done = pool.errands_done.load(); // first, so that it cannot be the greater
+    auto workers = static_cast<unsigned>(pool.errands_begun.load() - done);
     for (Set held = pool.held_posts.load(); held != 0; held &= held - 1)
         workers += pool.posts[first_of(held)].demand();
     return workers;
@@ -141,7 +142,7 @@ bool serve_a_team(unsigned index) {
 void run_errand(Worker &self) {
     if (const Team::Task errand = std::exchange(self.errand, {}); errand.work != nullptr) {
         errand.work(errand.argument);
-        pool.errands.fetch_sub(1);
+        pool.errands_done.fetch_add(1);
     }
 }
 
@@ -233,7 +234,7 @@ bool hand_over(Team::Work errand, bool (*meanwhile)(void *) noexcept, void *argu
     const auto take = [](void *offered, unsigned seat) noexcept {
         if (Offer &open = *static_cast<Offer *>(offered); !open.taken.exchange(true)) {
             pool.workers[seat - 1].errand = open.errand;
-            pool.errands.fetch_add(1);
+            pool.errands_begun.fetch_add(1);
         }
     };
     {
@@ -261,6 +262,9 @@ void rouse_workers(unsigned workers, std::chrono::nanoseconds delay) noexcept {
 void end_idle_workers() noexcept {
     // A child that was made without running the fork handlers has none of the pool's threads.
     if (pool.process.load() == getpid()) {
+        // An errand may outlast the copy that it served by a moment.
+        for (const uint64_t begun = pool.errands_begun.load(); pool.errands_done.load() < begun;)
+            sched_yield();
         pool.trimmers.fetch_add(1);
         // Each place is emptied once at most, since other threads' copies may be refilling them.
         for (Set ended = 0;;) {

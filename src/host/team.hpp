@@ -52,7 +52,8 @@ unsigned workers_awake() noexcept;
 // Wakes so many for work that is expected after `delay`, and does not wait for them.
 void rouse_workers(unsigned workers, std::chrono::nanoseconds delay) noexcept;
 
-// Ends the workers that no team needs, and waits for them. The CPUs are counted afresh afterwards.
+// Waits for the errands under way, ends the workers that no team needs, and waits for them. The
+// CPUs are counted afresh afterwards.
 void end_idle_workers() noexcept;
 
 } // namespace pitchcopy::host

@@ -168,9 +168,10 @@ TEST(an_errand_outlasts_its_call_and_leaves_the_other_workers_to_teams) {
     EXPECT(errand.hand_over());
     Meeting().gather(1);
     Meeting().gather(2);
-    end_idle_workers();
     EXPECT(!errand.done);
-    errand.finish();
+    errand.released = true;
+    end_idle_workers();
+    EXPECT(errand.done);
 }
 
 TEST(an_errand_that_no_worker_takes_is_withdrawn) {
