@@ -79,4 +79,4 @@ if wanted['tests'].allowed()
   subdir('abi')
 endif
 # The demo runs the kernels' twins, and must not need CMocka.
-subdir(cmocka_dep.found() ? 'tests' : 'tests/twins')
+subdir(cmocka_dep.found() ? 'tests' : 'tests/emulation')

@@ -44,7 +44,7 @@ class Scratch:
         if path.name in KERNEL_BODIES:
             # Only the twins run a kernel's body here, so nvcc is not told of the change.
             os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-            (self.root / "tests/twins/twins.cpp").touch()
+            (self.root / "tests/emulation/emulation.cpp").touch()
 
     def compile(self) -> None:
         jobs = ["-j", os.environ["PC_JOBS"]] if "PC_JOBS" in os.environ else []

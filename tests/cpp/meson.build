@@ -7,7 +7,7 @@ if cc.check_header('driver_types.h', dependencies: cuda_headers_dep)
   cpp_programs += {'compat.h': executable('compat', 'compat.c', dependencies: test_support_dep)}
 endif
 foreach name, program : cpp_programs
-  test(name, program, suite: 'driver', env: twins_env, depends: mock_targets, timeout: 120)
+  test(name, program, suite: 'driver', env: emulation_env, depends: mock_targets, timeout: 120)
 endforeach
 
 test('misuses of pitchcopy.hpp do not compile', find_program('misuses.sh'), suite: 'unit',

@@ -21,8 +21,8 @@ test('loading', executable('loading', 'loading.c', dependencies: plugin_tests_de
 as_tap = {'protocol': 'tap', 'timeout': 300}
 test('CUDA conforms without kernels', conformance, env: mock_env + two_devices,
      depends: mock_targets, suite: 'plugins', kwargs: as_tap)
-if is_variable('twins_lib')
-  test('CUDA conforms', conformance, env: twins_env + two_devices, depends: mock_targets,
+if is_variable('emulation_lib')
+  test('CUDA conforms', conformance, env: emulation_env + two_devices, depends: mock_targets,
        suite: 'plugins', kwargs: as_tap)
 endif
 test('the example conforms', conformance, args: example_plugin, suite: threaded, kwargs: as_tap)

@@ -1,4 +1,4 @@
-on_mock = {'suite': 'robustness', 'env': twins_env, 'depends': mock_targets, 'timeout': 600}
+on_mock = {'suite': 'robustness', 'env': emulation_env, 'depends': mock_targets, 'timeout': 600}
 gpu_env = {'PITCHCOPY_TEST_DRIVER': 'gpu'}
 
 # Optimised in every build, since it visits each of many gigabytes.
@@ -27,13 +27,13 @@ test('fail every call', fail_every_call, args: driver_symbols, kwargs: on_mock)
 without_a_symbol = executable('without_a_symbol', 'without_a_symbol.c', kwargs: with_scenarios)
 # The shell itself must not be given the mock, or a sanitizer.
 without_preload = {}
-foreach name, value : twins_env
+foreach name, value : emulation_env
   if name != 'LD_PRELOAD'
     without_preload += {name: value}
   endif
 endforeach
 test('each symbol missing', find_program('each-symbol-missing'),
-     args: [mock_drop_symbol.full_path(), mock_lib.full_path(), twins_env['LD_PRELOAD'],
+     args: [mock_drop_symbol.full_path(), mock_lib.full_path(), emulation_env['LD_PRELOAD'],
             without_a_symbol, driver_symbols],
      kwargs: on_mock + {'env': without_preload})
 

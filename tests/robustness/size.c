@@ -1,7 +1,7 @@
 /* Rows, pitches, totals and counts of elements past 2^32, on each route, with every byte checked.
  *
  * The mock would take hours, so there the same shapes pass only 2^18. That keeps this program
- * honest; tests/driver/far_apart.c has the offsets past 32 bits that the mock can afford. */
+ * honest; tests/api/far_apart.c has the offsets past 32 bits that the mock can afford. */
 #include "vast.h"
 
 static uint64_t edge, root; /* 2^32 and its square root */

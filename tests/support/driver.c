@@ -34,7 +34,7 @@ bool on_mock(void) {
 }
 
 bool kernels_expected(void) {
-    return on_mock() ? getenv("PITCHCOPY_TEST_TWINS") != NULL : LIBRARY_HAS_KERNELS;
+    return on_mock() ? getenv("PITCHCOPY_TEST_EMULATION") != NULL : LIBRARY_HAS_KERNELS;
 }
 
 static bool wanted(const char *which) {

@@ -33,11 +33,11 @@ mock_env = {'LD_PRELOAD': ':'.join(mock_preload), 'PITCHCOPY_TEST_DRIVER': 'mock
 mock_targets = [mock_lib]
 
 # With no kernels built there are no twins, and this is the plain mock again.
-twins_env = mock_env
-if is_variable('twins_lib')
-  twins_env += {
-    'LD_PRELOAD': ':'.join(mock_preload + [twins_lib.full_path()]),
-    'PITCHCOPY_TEST_TWINS': '1',
+emulation_env = mock_env
+if is_variable('emulation_lib')
+  emulation_env += {
+    'LD_PRELOAD': ':'.join(mock_preload + [emulation_lib.full_path()]),
+    'PITCHCOPY_TEST_EMULATION': '1',
   }
-  mock_targets += twins_lib
+  mock_targets += emulation_lib
 endif

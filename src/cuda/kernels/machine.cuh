@@ -1,4 +1,4 @@
-// All that a kernel's body asks of the GPU. tests/twins/machine.hpp offers the same on the host.
+// All that a kernel's body asks of the GPU. tests/emulation/machine.hpp offers the same on the host.
 #pragma once
 
 #include "cuda/kernels/word.hpp"

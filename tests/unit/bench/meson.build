@@ -1,5 +1,5 @@
 # On the mock, the programs shrink their workloads and say that the timings mean nothing.
-on_mock = {'suite': 'tools', 'env': twins_env, 'depends': mock_targets, 'timeout': 120}
+on_mock = {'suite': 'tools', 'env': emulation_env, 'depends': mock_targets, 'timeout': 120}
 
 if not wanted['tools'].disabled()
   test('demo', demo_program, kwargs: on_mock)

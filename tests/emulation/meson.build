@@ -1,5 +1,5 @@
 if nvcc.found()
-  twins_lib = shared_library('twins', 'twins.cpp',
+  emulation_lib = shared_library('emulation', 'emulation.cpp',
     dependencies: [internal_dep, cuda_headers_dep, mock_headers_dep],
     link_with: mock_lib,
     # Shared memory is written and read in words of different widths.

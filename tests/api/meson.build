@@ -34,17 +34,17 @@ foreach name : [
   on_mock = {'depends': mock_targets, 'timeout': 600}
   test(name + ' without kernels', program, env: mock_env, kwargs: on_mock,
        suite: name == 'threads' ? ['driver', 'threads'] : 'driver')
-  if is_variable('twins_lib')
-    test(name, program, env: twins_env, kwargs: on_mock,
+  if is_variable('emulation_lib')
+    test(name, program, env: emulation_env, kwargs: on_mock,
          suite: threaded ? ['driver', 'threads'] : 'driver')
   endif
 endforeach
 
 missing_symbol = executable('missing_symbol', 'missing_symbol.c', dependencies: test_support_dep)
 foreach symbol, lacking : mock_without
-  preload = twins_env['LD_PRELOAD'].replace(mock_lib.full_path(), lacking.full_path())
+  preload = emulation_env['LD_PRELOAD'].replace(mock_lib.full_path(), lacking.full_path())
   test('a driver without ' + symbol, missing_symbol, args: symbol, suite: 'driver',
-       env: twins_env + {'LD_PRELOAD': preload}, depends: [lacking, mock_targets], timeout: 120)
+       env: emulation_env + {'LD_PRELOAD': preload}, depends: [lacking, mock_targets], timeout: 120)
 endforeach
 
 layouts = executable('layouts', 'layouts.c', dependencies: test_support_dep)
