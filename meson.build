@@ -1,5 +1,5 @@
 project('pitchcopy', 'c', 'cpp',
-  version: '1.0.0',
+  version: '1.1.0',
   meson_version: '>=1.0',
   default_options: ['c_std=c11', 'cpp_std=c++20', 'buildtype=release', 'warning_level=2'],
 )
@@ -78,5 +78,5 @@ subdir('examples')
 if wanted['tests'].allowed()
   subdir('abi')
 endif
-# The demo runs the kernels' twins, and must not need CMocka.
+# The demo runs the emulated kernels, and must not need CMocka.
 subdir(cmocka_dep.found() ? 'tests' : 'tests/emulation')

@@ -74,6 +74,32 @@ typedef struct pc_side {
 #define PC_FORM_3D 2u
 #define PC_FORM_ND 3u
 
+/* One side's indices. */
+typedef struct pc_index_list {
+    uint64_t address;    /* of the values; 0 stands for 0, 1, 2, ... */
+    uint32_t value_size; /* 4 or 8, signed; the address is a multiple of it */
+    uint32_t reserved;
+    int64_t stride; /* bytes from block to block */
+    uint64_t limit; /* blocks below this were checked, and no other may be touched; may be 0 */
+    /* Device or managed. Or pageable, beside device indices on the other side: the library's own
+     * copy of host indices, valid as long as the transfer. */
+    pc_place place;
+} pc_index_list;
+
+/* Indices that must be read in stream order; pitchcopy.h has the rules. Transfers that share one
+ * pc_indexing are adjacent in their job and have one shape: they are the buffers of one call. */
+typedef struct pc_indexing {
+    uint32_t struct_size;
+    uint32_t flags; /* PC_INDEX_ */
+    pc_index_list dst, src;
+    uint64_t count;         /* pairs, or the most there are; above 0 */
+    uint64_t count_address; /* 0, or where the true count is */
+    uint32_t count_size;
+    uint32_t reserved;
+    uint64_t rejected_address; /* 0, or a uint64_t counter */
+    pc_place count_place, rejected_place;
+} pc_indexing;
+
 /* `count` copies of one shape. Each moves `row_bytes` adjacent bytes for every index (i, j, ...)
  * below `extent`, at address + i * stride[0] + j * stride[1] + ... on each side. Nothing is empty.
  *
@@ -89,7 +115,14 @@ typedef struct pc_transfer {
     uint64_t extent[PC_MAX_RANK];
     uint64_t count; /* 1 without offsets */
     pc_side dst, src;
+    /* Since 1.1, and NULL unless the back end has PC_FEATURE_INDEXING. Then `count` is 1, the sides
+     * describe block 0, and that shape is copied once for each pair of indices. */
+    const pc_indexing *indexing;
 } pc_transfer;
+
+/* Some byte of the job is both read and written: read them all before writing any. Only for a
+ * back end with PC_FEATURE_OVERLAP. */
+#define PC_JOB_OVERLAPS 1u
 
 /* Valid during the call. Where `compiled` is set, its transfers stay valid until `release`. */
 typedef struct pc_job {
@@ -99,6 +132,7 @@ typedef struct pc_job {
     uint64_t count;            /* 0 only in `explain` and the graph entries */
     const pc_options *options; /* never NULL, and at least version 1's size */
     void *compiled;            /* from `compile`, or NULL */
+    uint64_t flags;            /* PC_JOB_; since 1.1 */
 } pc_job;
 
 static inline const pc_transfer *pc_job_transfer(const pc_job *job, uint64_t index) {
@@ -112,13 +146,18 @@ typedef struct pc_services {
     uint32_t struct_size;
     uint32_t library_version;
     /* The library's threaded copy, for memory that the CPU can touch. It ignores places, takes
-     * axes in any order and of any extent above 0, calls no driver and cannot fail. */
+     * axes in any order and of any extent above 0, calls no driver and cannot fail. It reads
+     * nothing after the transfer's `src`. */
     void (*host_copy)(const pc_transfer *transfer, uint32_t max_host_threads);
     /* NULL unless PITCHCOPY_LOG is set. Prints one line. */
     void (*log)(const pc_transfer *transfer, const char *route, const char *reason);
 } pc_services;
 
 /* ---- What a back end provides ---- */
+
+#define PC_FEATURE_INDEXING 1u /* takes transfers with `indexing` */
+#define PC_FEATURE_OVERLAP 2u  /* takes jobs with PC_JOB_OVERLAPS */
+#define PC_FEATURE_DEFERRED 4u /* takes PC_FLAG_DEFERRED, which is cleared for other back ends */
 
 /* Arrives zeroed but for its size. An optional entry that is left NULL makes its public namesake
  * give PC_ERR_NOT_SUPPORTED, unless its comment says otherwise. */
@@ -172,6 +211,8 @@ typedef struct pc_backend {
     /* Lines of "key: value" on the driver found, or why none was, and the symbols that it lacks;
      * `capacity` is at least 1. Without it, the text is empty. */
     void (*describe)(char *text, size_t capacity);
+
+    uint64_t features; /* PC_FEATURE_; since 1.1 */
 } pc_backend;
 
 /* The shortest table: up to and including `run`. */
