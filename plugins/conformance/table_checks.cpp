@@ -167,8 +167,8 @@ void transfers_may_grow(const pc_backend &table) {
             device.place = memory.place;
             host.address = reinterpret_cast<uintptr_t>(&(upload ? sent : back)[i * half]);
         }
-        const pc_job job{sizeof job, sizeof transfers[0], &transfers[0].known, 2, &options,
-                         nullptr};
+        const pc_job job{sizeof job, sizeof transfers[0], &transfers[0].known, 2, &options, nullptr,
+                         0};
         EXPECT_OK(table.run, &job);
     }
     expect_equal(back, sent, "with transfer_size above sizeof(pc_transfer)");

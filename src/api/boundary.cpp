@@ -30,9 +30,12 @@ void check_unknown_fields(const void *given, uint32_t size, size_t known, const 
 [[gnu::hot]] pc_options read_options(const pc_options *given) {
     pc_options options = given != nullptr ? input(given, "options") : pc_options{};
     options.struct_size = sizeof options;
-    if (const uint32_t unknown = options.flags & ~(PC_FLAG_ASYNC | PC_FLAG_NO_KERNELS))
+    if (const uint32_t unknown =
+            options.flags & ~(PC_FLAG_ASYNC | PC_FLAG_NO_KERNELS | PC_FLAG_DEFERRED))
         fail(PC_ERR_NOT_SUPPORTED, "options.flags has bits 0x%x, which this library does not know",
              unknown);
+    if ((options.flags & (PC_FLAG_ASYNC | PC_FLAG_DEFERRED)) == PC_FLAG_DEFERRED)
+        fail(PC_ERR_INVALID_VALUE, "options.flags has PC_FLAG_DEFERRED without PC_FLAG_ASYNC");
     if (options.reserved != 0)
         fail(PC_ERR_NOT_SUPPORTED, "options.reserved is %u, and this library knows only 0",
              options.reserved);

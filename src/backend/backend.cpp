@@ -5,6 +5,7 @@
 #include "host/copy.hpp"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstring>
 
 namespace pitchcopy {
@@ -14,7 +15,9 @@ constexpr size_t longest_name = sizeof(pc_device_info::backend) - 1;
 constexpr int longest_message = sizeof(pc_error::message) - 1;
 
 void host_copy(const pc_transfer *transfer, uint32_t max_host_threads) {
-    Transfer simplified = *transfer;
+    // A version 1 plugin's transfer ends where `indexing` begins.
+    Transfer simplified{};
+    std::memcpy(&simplified, transfer, offsetof(Transfer, indexing));
     simplify(simplified);
     host::copy({&simplified, 1}, max_host_threads);
 }

@@ -29,8 +29,7 @@ const Backend &backend_for_run(const Backend *owner, const pc_options &options) 
     return backend_for_graph(owner, options);
 }
 
-[[gnu::hot]] void run_copy(Request &request, void *dst, const void *src,
-                           const pc_options &options) {
+[[gnu::hot]] void run_copy(Request &request, void *dst, const void *src, pc_options options) {
     if (request.empty)
         return;
     check_copies(request, dst, src);
@@ -46,7 +45,7 @@ const Backend &backend_for_run(const Backend *owner, const pc_options &options) 
         sole_backend(owners.src, "the source", owners.dst, "the destination"), options);
     if (request.copies_onto_themselves != 0)
         return;
-    const pc_job job = make_job({&transfer, 1}, options, nullptr);
+    const pc_job job = make_job(backend, {&transfer, 1}, options);
     call(backend, &pc_backend::run, "run", &job);
 }
 

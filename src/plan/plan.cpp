@@ -115,13 +115,12 @@ void Plan::check_overlap() {
     overlap_checked_.store(true, std::memory_order_relaxed);
 }
 
-void *Plan::compiled_for(const Backend &backend, const pc_options &options) {
+void *Plan::compiled_for(const Backend &backend, const pc_job &job) {
     if (backend.table.compile == nullptr || moving_.copies() == 0)
         return nullptr;
     std::atomic<void *> &slot = compiled_[backend.id];
     void *state = slot.load(std::memory_order_acquire);
     if (state == nullptr) {
-        const pc_job job = make_job(moving_.transfers(), options, nullptr);
         void *fresh = nullptr;
         call(backend, &pc_backend::compile, "compile", &job, &fresh);
         any_compiled_.store(true, std::memory_order_relaxed);
@@ -132,21 +131,23 @@ void *Plan::compiled_for(const Backend &backend, const pc_options &options) {
     return state != &no_state ? state : nullptr;
 }
 
-pc_job Plan::checked_job(const Backend &backend, const pc_options &options) {
+pc_job Plan::checked_job(const Backend &backend, pc_options &options) {
     check_overlap();
     if (owner_ != nullptr)
         holdings_.verify(*owner_);
-    return make_job(moving_.transfers(), options, compiled_for(backend, options));
+    pc_job job = make_job(backend, moving_.transfers(), options);
+    job.compiled = compiled_for(backend, job);
+    return job;
 }
 
-void Plan::run(const pc_options &options) {
+void Plan::run(pc_options options) {
     const Backend &backend = backend_for_run(owner_, options);
     const pc_job job = checked_job(backend, options);
     if (job.count != 0)
         call(backend, &pc_backend::run, "run", &job);
 }
 
-void Plan::explain(const pc_options &options, std::span<char> text) {
+void Plan::explain(pc_options options, std::span<char> text) {
     const Backend &backend = backend_for_run(owner_, options);
     const pc_job job = checked_job(backend, options);
     Text written(text);

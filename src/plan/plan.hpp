@@ -28,8 +28,8 @@ public:
     void add(Request &request, void *dst, const void *src);
     void clear() noexcept;
 
-    void run(const pc_options &options);
-    void explain(const pc_options &options, std::span<char> text);
+    void run(pc_options options);
+    void explain(pc_options options, std::span<char> text);
     pc_graph_node add_to_graph(pc_graph graph, std::span<const pc_graph_node> dependencies,
                                pc_options options);
     void set_in_graph(pc_graph_exec exec, pc_graph_node node, pc_options options);
@@ -38,8 +38,8 @@ private:
     void store(const Request &request);
     void forget_runs() noexcept;
     void check_overlap();
-    void *compiled_for(const Backend &backend, const pc_options &options);
-    pc_job checked_job(const Backend &backend, const pc_options &options);
+    void *compiled_for(const Backend &backend, const pc_job &job);
+    pc_job checked_job(const Backend &backend, pc_options &options);
 
     bool promised_disjoint_;
     uint64_t size_ = 0;

@@ -163,7 +163,7 @@ void structs_may_be_newer_than_the_library(void **) {
     for (const size_t size : {size_t{0}, sizeof(P2) - 8, sizeof(P2) + 1, size_t{1} << 20})
         assert_status(check(with(rows(1, 1, 1), &P2::struct_size, size)), PC_ERR_INVALID_VALUE,
                       "params.struct_size");
-    assert_status(check(with(box(), &P3::flags, 4)), PC_ERR_NOT_SUPPORTED, "0x4");
+    assert_status(check(with(box(), &P3::flags, 8)), PC_ERR_NOT_SUPPORTED, "0x8");
 
     Grown<P2> params{with(rows(1, 1, 1), &P2::struct_size, sizeof params), 0};
     Grown<pc_layout> output{with(layout, &pc_layout::struct_size, sizeof output), 77};
@@ -185,7 +185,9 @@ void options_are_checked_before_any_byte_moves(void **) {
     };
     const auto plain = sized<pc_options>();
     assert_status(copy({}), PC_ERR_INVALID_VALUE, "options.struct_size 0");
-    assert_status(copy(with(plain, &pc_options::flags, 4)), PC_ERR_NOT_SUPPORTED, "options.flags");
+    assert_status(copy(with(plain, &pc_options::flags, 8)), PC_ERR_NOT_SUPPORTED, "options.flags");
+    assert_status(copy(with(plain, &pc_options::flags, PC_FLAG_DEFERRED)), PC_ERR_INVALID_VALUE,
+                  "without PC_FLAG_ASYNC");
     assert_status(copy(with(plain, &pc_options::reserved, 1)), PC_ERR_NOT_SUPPORTED, "reserved");
     assert_status(copy(with(plain, &pc_options::backend, 2)), PC_ERR_INVALID_VALUE, "backend 2");
     assert_int_equal(dst, 0);

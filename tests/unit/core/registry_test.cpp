@@ -171,7 +171,7 @@ void only_what_was_allocated_is_freed(void **) {
 
 void the_lent_copy_takes_axes_in_any_form(void **) {
     char text[] = "......abcdef";
-    Transfer transfer{PC_FORM_ND, 3, 1, {2, 1, 3}, 1, {}, {}};
+    Transfer transfer{PC_FORM_ND, 3, 1, {2, 1, 3}, 1, {}, {}, nullptr};
     transfer.dst = {reinterpret_cast<uintptr_t>(text + 2), {3, 0, -1}, nullptr, {}, {}};
     transfer.src = {reinterpret_cast<uintptr_t>(text + 6), {3, 0, 1}, nullptr, {}, {}};
     lent_services().host_copy(&transfer, 1);

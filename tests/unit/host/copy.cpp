@@ -145,7 +145,7 @@ TEST(the_back_end_runs_logs_and_explains) {
     const Trial trial(shape_of(1024, {{2048, 1024, 1040}}));
     pc_options options{};
     options.max_host_threads = 3;
-    const pc_job job{sizeof job, sizeof(Transfer), &trial.transfer(), 1, &options, nullptr};
+    const pc_job job{sizeof job, sizeof(Transfer), &trial.transfer(), 1, &options, nullptr, 0};
     EXPECT_OK(table.run(&job, &last_error));
     trial.check();
     EXPECT_TEXT(logged.c_str(), "host: both sides are host memory; 3 threads");
