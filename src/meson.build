@@ -15,9 +15,11 @@ layer_options = {
 layers = []
 subdir('core')
 subdir('core/overlap')
-subdir('host')
-subdir('cuda')
-subdir('backend')
+subdir('threads')
+subdir('gpu')
+subdir('backends/host')
+subdir('backends/cuda')
+subdir('dispatch')
 subdir('plan')
 subdir('api')
 

@@ -1,5 +1,5 @@
 // The sweep's arguments.
-#include "cuda/thresholds.hpp"
+#include "gpu/thresholds.hpp"
 #include "harness/arguments.hpp"
 #include "harness/program.hpp"
 #include "sweep/sweep.hpp"
@@ -14,7 +14,7 @@ void set_threshold(const std::string &assignment) {
     if (equals == std::string::npos || !value)
         throw std::runtime_error("--set takes name=number, not " + assignment);
     if (!cuda::set_threshold(name.c_str(), *value))
-        throw std::runtime_error("src/cuda/thresholds.hpp has no threshold named " + name);
+        throw std::runtime_error("src/gpu/thresholds.hpp has no threshold named " + name);
 }
 
 void add_range_options(CLI::App &app, ShapeRanges &ranges) {

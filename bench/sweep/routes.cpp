@@ -1,6 +1,6 @@
 #include "sweep/routes.hpp"
 
-#include "cuda/thresholds.hpp"
+#include "gpu/thresholds.hpp"
 #include "harness/contenders.hpp"
 
 namespace pitchcopy::bench {
@@ -12,8 +12,8 @@ using cuda::Route;
 
 // In the order of way_names.
 const std::array<Forced, way_names.size()> forcings = {{{Route::engine, {}},
-                                                        {Route::kernel, Method::words},
-                                                        {Route::kernel, Method::shifted},
+                                                        {Route::kernel, Method::vectorized},
+                                                        {Route::kernel, Method::realigned},
                                                         {Route::kernel, Method::tile},
                                                         {Route::staged, {}},
                                                         {Route::host, {}}}};

@@ -6,7 +6,7 @@
 namespace pitchcopy::bench {
 
 // Routes, with the kernel's methods in place of the kernel.
-inline constexpr std::array way_names = {"engine", "words", "shifted", "tile", "staged", "host"};
+inline constexpr std::array way_names = {"engine", "vectorized", "realigned", "tile", "staged", "host"};
 
 struct Race {
     std::string chosen, reason;

@@ -11,7 +11,7 @@ from pathlib import Path
 from meson_query import records, suite_targets
 
 SUITES = ("unit", "driver", "robustness")
-KERNEL_BODIES = ("entries.hpp", "shifted.hpp", "tile.hpp", "walk.hpp", "words.hpp")
+KERNEL_BODIES = ("entries.hpp", "realigned.hpp", "tile.hpp", "addressing.hpp", "vectorized.hpp")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 #include "api/boundary.hpp"
 
-#include "backend/registry.hpp"
+#include "dispatch/registry.hpp"
 
 namespace pitchcopy {
 

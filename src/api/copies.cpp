@@ -1,9 +1,9 @@
 // Single copies, and checking their parameters.
 #include "api/boundary.hpp"
 
-#include "backend/dispatch.hpp"
 #include "core/check.hpp"
 #include "core/params.hpp"
+#include "dispatch/dispatch.hpp"
 
 using namespace pitchcopy;
 

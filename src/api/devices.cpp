@@ -1,10 +1,10 @@
 // Devices, memory and streams.
 #include "api/boundary.hpp"
 
-#include "backend/devices.hpp"
-#include "backend/locate.hpp"
 #include "core/saturate.hpp"
 #include "core/text.hpp"
+#include "dispatch/devices.hpp"
+#include "dispatch/locate.hpp"
 
 #include <cinttypes>
 

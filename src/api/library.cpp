@@ -1,7 +1,7 @@
 // The library as a whole: its version, its statuses and its back ends.
 #include "api/boundary.hpp"
 
-#include "backend/registry.hpp"
+#include "dispatch/registry.hpp"
 
 using namespace pitchcopy;
 

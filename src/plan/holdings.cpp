@@ -1,7 +1,7 @@
 #include "plan/holdings.hpp"
 
-#include "backend/locate.hpp"
 #include "core/log.hpp"
+#include "dispatch/locate.hpp"
 #include "plan/room.hpp"
 
 #include <bit>

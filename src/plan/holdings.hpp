@@ -1,7 +1,7 @@
 // The distinct allocations, mappings and arrays that a plan relies on.
 #pragma once
 
-#include "backend/place.hpp"
+#include "dispatch/place.hpp"
 
 #include <vector>
 

@@ -1,8 +1,8 @@
 #include "plan/plan.hpp"
 
-#include "backend/dispatch.hpp"
 #include "core/check.hpp"
 #include "core/text.hpp"
+#include "dispatch/dispatch.hpp"
 
 #include <cinttypes>
 

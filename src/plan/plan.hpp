@@ -2,7 +2,7 @@
 // of threads may make the others.
 #pragma once
 
-#include "backend/registry.hpp"
+#include "dispatch/registry.hpp"
 #include "plan/copy_list.hpp"
 #include "plan/holdings.hpp"
 

@@ -1,7 +1,7 @@
 // The kernels' own bodies, compiled for the host. Preloading this after the mock registers them.
 #include "machine.hpp"
 
-#include "cuda/kernels/entries.hpp"
+#include "gpu/kernels/entries.hpp"
 
 namespace pitchcopy::kernels {
 namespace {

@@ -1,9 +1,9 @@
-// The host's stand-in for src/cuda/kernels/machine.cuh. It runs each phase thread by thread, and
+// The host's stand-in for src/gpu/kernels/machine.cuh. It runs each phase thread by thread, and
 // faults on whatever a GPU would, or on what it would get away with by luck.
 #pragma once
 
-#include "cuda/kernels/word.hpp"
-#include "cuda/kernels/work.hpp"
+#include "gpu/kernels/descriptors.hpp"
+#include "gpu/kernels/word.hpp"
 
 #include <cuda.h>
 #include <pitchcopy/mock.h>

@@ -12,7 +12,7 @@ test('soak', soak, kwargs: on_mock + {'suite': ['robustness', 'threads']})
 test('soak on a GPU', soak, env: gpu_env, kwargs: on_gpu)
 
 driver_symbols = []
-foreach line : fs.read(meson.project_source_root() / 'src/cuda/symbols.hpp').split('\n')
+foreach line : fs.read(meson.project_source_root() / 'src/backends/cuda/driver/symbols.hpp').split('\n')
   if line.strip().startswith('X(cu')
     driver_symbols += line.split('(')[1].split(',')[0]
   endif

@@ -1,6 +1,6 @@
 #include "fake_backend.hpp"
 
-#include "cuda/backend.hpp"
+#include "backends/cuda/backend.hpp"
 
 #include <cstdio>
 #include <mutex>

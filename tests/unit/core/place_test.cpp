@@ -1,5 +1,5 @@
 // Single copies: what is asked of the back ends, what is refused, and who gets the job.
-#include "backend/registry.hpp"
+#include "dispatch/registry.hpp"
 #include "fake_backend.hpp"
 
 using namespace pitchcopy;

@@ -1,5 +1,5 @@
 // Plans: what they store, what they refuse, and when they call the back end.
-#include "backend/registry.hpp"
+#include "dispatch/registry.hpp"
 #include "fake_backend.hpp"
 
 #include <atomic>

@@ -1,7 +1,7 @@
 // The table of back ends, and the devices numbered across it. The table only grows, so each test
 // finds the back ends of those before it.
-#include "backend/registry.hpp"
 #include "core/environment.hpp"
+#include "dispatch/registry.hpp"
 #include "fake_backend.hpp"
 
 #include <cstdlib>

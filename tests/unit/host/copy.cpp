@@ -1,9 +1,9 @@
 // How a job is measured, cut and shared among threads.
-#include "host/copy.hpp"
-#include "host/backend.hpp"
-#include "host/cpus.hpp"
-#include "host/loop_set.hpp"
-#include "host/pieces.hpp"
+#include "backends/host/copy.hpp"
+#include "backends/host/backend.hpp"
+#include "backends/host/loop_set.hpp"
+#include "backends/host/pieces.hpp"
+#include "threads/cpus.hpp"
 #include "trial.hpp"
 
 #include "support/process.h"

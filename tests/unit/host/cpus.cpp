@@ -1,5 +1,5 @@
 // Counting CPUs, with control groups imitated in a temporary folder.
-#include "host/cpus.hpp"
+#include "threads/cpus.hpp"
 
 #include "support/process.h"
 
@@ -12,7 +12,7 @@
 #include <filesystem>
 #include <fstream>
 
-using namespace pitchcopy::host;
+using namespace pitchcopy::threads;
 namespace fs = std::filesystem;
 
 namespace {

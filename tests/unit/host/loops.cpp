@@ -1,6 +1,6 @@
 // The loops of every instruction set that this CPU has, with both kinds of store.
-#include "host/loops.hpp"
-#include "host/loop_set.hpp"
+#include "backends/host/loops.hpp"
+#include "backends/host/loop_set.hpp"
 #include "trial.hpp"
 
 #include "support/process.h"

@@ -5,7 +5,7 @@ foreach name, suites : {
   'loops': ['unit'],
   'cpus': ['unit'],
   'copy': ['unit', 'threads'],
-  'team': ['unit', 'threads'],
+  'task_group': ['unit', 'threads'],
 }
   program = executable('host_' + name, name + '.cpp',
     link_with: host_trial_lib,

@@ -1,8 +1,8 @@
 // Transfers between guarded buffers, checked against a plain loop over the whole destination.
 #pragma once
 
+#include "backends/host/block.hpp"
 #include "core/transfer.hpp"
-#include "host/block.hpp"
 
 #include <initializer_list>
 #include <vector>

@@ -1,0 +1,82 @@
+#include "backends/cuda/exec/context_selection.hpp"
+
+namespace pitchcopy::cuda {
+
+[[gnu::hot]] ContextSelection::ContextSelection(const pc_options &options, Purpose purpose)
+    : options_(options), purpose_(purpose), current_(current_context()), lead_(current_) {
+    if (!is_default_stream(options.stream)) {
+        CUcontext handle = nullptr;
+        cu().cuStreamGetCtx(stream(), &handle);
+        if (current_ == nullptr || handle != current_->handle)
+            lead_ = &context_of(handle);
+    }
+    if (lead_ != nullptr && purpose == Purpose::run) {
+        const ContextGuard guard(*lead_, current_);
+        capturing_ = is_capturing(stream());
+    }
+    if (capturing_ && blocking()) {
+        fail(PC_ERR_INVALID_VALUE,
+             "the stream is capturing, and a blocking copy cannot be recorded: set PC_FLAG_ASYNC");
+    }
+}
+
+std::array<Context *, 4> ContextSelection::contexts_for(const Transfer &transfer) const {
+    if (is_fixed())
+        return {lead_};
+    const auto home = [&](const Side &side) {
+        const bool homeless = is_host(side) && owner_of(side.place) == nullptr;
+        return homeless ? nullptr : &home_of(side.place, current_);
+    };
+    Context *dst = home(transfer.dst);
+    Context *src = home(transfer.src);
+    // Memory on a device decides, the current context's first.
+    Context *on_device = is_host(transfer.dst) ? nullptr : dst;
+    if (!is_host(transfer.src) && (on_device == nullptr || src == current_))
+        on_device = src;
+    for (Context *runner : {on_device, current_, dst, src}) {
+        if (runner != nullptr)
+            return {runner, current_, dst, src};
+    }
+    return {&primary_context(0)};
+}
+
+// Each context's default stream waits for all the others', through the first.
+void ContextSelection::meet(std::span<Context *const> contexts) const {
+    const auto follow = [&](const Context &later, const Context &earlier) {
+        const ContextGuard in_earlier(earlier.handle);
+        const Event event = make_event();
+        cu().cuEventRecord(event.get(), stream());
+        const ContextGuard in_later(later.handle);
+        cu().cuStreamWaitEvent(stream(), event.get(), 0);
+    };
+    for (Context *other : contexts.subspan(1))
+        follow(*contexts.front(), *other);
+    for (Context *other : contexts.subspan(1))
+        follow(*other, *contexts.front());
+}
+
+void ContextSelection::begin(std::span<Context *const> contexts) const {
+    if (contexts.size() == 1 && contexts.front() == lead_)
+        return;
+    for (Context *context : contexts) {
+        if (context == lead_)
+            continue;
+        const ContextGuard guard(context->handle);
+        if (is_capturing(stream())) {
+            fail(PC_ERR_INVALID_VALUE, "the default stream is capturing in a context that owns a "
+                                       "side: make that context current");
+        }
+    }
+    meet(contexts);
+}
+
+void ContextSelection::end(std::span<Context *const> contexts, bool queued) const {
+    if (contexts.size() > 1)
+        meet(contexts);
+    if (queued && blocking()) {
+        const ContextGuard guard(*contexts.front(), current_);
+        cu().cuStreamSynchronize(stream());
+    }
+}
+
+} // namespace pitchcopy::cuda

@@ -1,0 +1,67 @@
+#include "backends/cuda/memory/pointer.hpp"
+
+#include <algorithm>
+
+namespace pitchcopy::cuda {
+namespace {
+
+pc_kind kind_of(const PointerFacts &facts) {
+    if (facts.type == 0)
+        return facts.range_size != 0 ? PC_KIND_UNMAPPED : PC_KIND_PAGEABLE;
+    if (facts.managed != 0)
+        return PC_KIND_MANAGED;
+    return facts.type == CU_MEMORYTYPE_HOST ? PC_KIND_PINNED : PC_KIND_DEVICE;
+}
+
+} // namespace
+
+[[gnu::hot]] CUresult ask_about(uint64_t address, PointerFacts &facts) noexcept {
+    // The driver only reads it.
+    static constinit std::array which{
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE,  CU_POINTER_ATTRIBUTE_IS_MANAGED,
+        CU_POINTER_ATTRIBUTE_ACCESS_FLAGS, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+        CU_POINTER_ATTRIBUTE_CONTEXT,      CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+        CU_POINTER_ATTRIBUTE_BUFFER_ID,    CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+        CU_POINTER_ATTRIBUTE_RANGE_SIZE,   CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR,
+        CU_POINTER_ATTRIBUTE_MAPPING_SIZE};
+    std::array<void *, which.size()> answers{
+        &facts.type,       &facts.managed,        &facts.access,      &facts.ordinal,
+        &facts.context,    &facts.device_pointer, &facts.buffer_id,   &facts.range_start,
+        &facts.range_size, &facts.mapping_start,  &facts.mapping_size};
+    return cu().cuPointerGetAttributes.attempt(which.size(), which.data(), answers.data(), address);
+}
+
+PointerFacts facts_about(uint64_t address) {
+    PointerFacts facts;
+    cu().cuPointerGetAttributes.check(ask_about(address, facts));
+    return facts;
+}
+
+bool is_known(uint64_t address) {
+    CUpointer_attribute which = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    unsigned type = 0;
+    void *answer = &type;
+    cu().cuPointerGetAttributes(1, &which, &answer, address);
+    return type != 0;
+}
+
+[[gnu::hot]] pc_place place_from(const PointerFacts &facts, uint64_t address) noexcept {
+    pc_place place{};
+    place.kind = kind_of(facts);
+    if (place.kind == PC_KIND_PAGEABLE)
+        return place;
+    place.begin = facts.range_start;
+    place.end = facts.range_start + facts.range_size;
+    if (place.kind == PC_KIND_UNMAPPED)
+        return place;
+    static_assert(CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ == PC_ACCESS_READ &&
+                  CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE == (PC_ACCESS_READ | PC_ACCESS_WRITE));
+    place.access = facts.access;
+    place.device = std::max(facts.ordinal, 0);
+    place.identity = facts.buffer_id;
+    place.words[0] = reinterpret_cast<uint64_t>(facts.context);
+    place.words[1] = facts.device_pointer != 0 ? facts.device_pointer - address : 0;
+    return place;
+}
+
+} // namespace pitchcopy::cuda

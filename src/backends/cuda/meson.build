@@ -1,0 +1,13 @@
+layers += static_library('cuda_backend',
+  'backend.cpp', 'resources.cpp',
+  'driver/context.cpp', 'driver/kernel_module.cpp', 'driver/loader.cpp', 'driver/stream_context.cpp',
+  'exec/compiled_plan.cpp', 'exec/context_selection.cpp', 'exec/execute.cpp', 'exec/explain.cpp',
+  'exec/graph.cpp', 'exec/host_copy.cpp', 'exec/launch.cpp', 'exec/memcpy.cpp', 'exec/run.cpp',
+  'memory/allocation.cpp', 'memory/buffer_pool.cpp', 'memory/host_access.cpp',
+  'memory/kernel_access.cpp', 'memory/locate.cpp', 'memory/pointer.cpp', 'memory/staging_ring.cpp',
+  'staging/blocking_stager.cpp', 'staging/lap.cpp', 'staging/sharing.cpp', 'staging/staged.cpp',
+  'staging/stream_ordered_stager.cpp',
+  kernel_image,
+  cpp_args: cuda_header_args + ['-DPC_HAS_KERNELS=@0@'.format(nvcc.found().to_int())],
+  kwargs: layer_options,
+)

@@ -1,0 +1,73 @@
+#include "backends/host/backend.hpp"
+
+#include "backends/host/copy.hpp"
+#include "backends/host/loop_set.hpp"
+#include "threads/task_group.hpp"
+
+#include <atomic>
+#include <cinttypes>
+#include <cstdio>
+
+namespace pitchcopy::host {
+namespace {
+
+constinit std::atomic<const pc_services *> library{nullptr};
+
+struct Reason {
+    char text[96];
+};
+
+Reason reason_for(const Method &method) {
+    Reason reason;
+    std::snprintf(reason.text, sizeof reason.text,
+                  "both sides are host memory; %u thread%s, %s loops, %s stores", method.threads,
+                  method.threads == 1 ? "" : "s", supported_loops(0)->name,
+                  method.stores == Stores::streaming ? "streaming" : "cached");
+    return reason;
+}
+
+pc_status locate(uint64_t, pc_memory, pc_location *, pc_error *) {
+    return PC_OK;
+}
+
+pc_status run(const pc_job *job, pc_error *) {
+    const Method method = method_for(transfers_of(*job), job->options->max_host_threads);
+    if (const auto log = library.load()->log) {
+        const Reason reason = reason_for(method);
+        for (const Transfer &transfer : transfers_of(*job))
+            log(&transfer, "host", reason.text);
+    }
+    copy(transfers_of(*job), method);
+    return PC_OK;
+}
+
+pc_status explain(const pc_job *job, char *text, size_t capacity, pc_error *) {
+    const Method method = method_for(transfers_of(*job), job->options->max_host_threads);
+    uint64_t copies = 0;
+    for (const Transfer &transfer : transfers_of(*job))
+        copies += transfer.count;
+    std::snprintf(text, capacity, "host: %" PRIu64 " %s, %" PRIu64 " bytes, 0 driver calls: %s",
+                  copies, copies == 1 ? "copy" : "copies", method.bytes, reason_for(method).text);
+    return PC_OK;
+}
+
+} // namespace
+
+pc_status init(uint32_t abi, const pc_services *services, pc_backend *table, pc_error *error) {
+    if (abi != PC_BACKEND_ABI) {
+        std::snprintf(error->message, sizeof error->message,
+                      "the host back end speaks ABI version %u, not %u", PC_BACKEND_ABI, abi);
+        return PC_ERR_NOT_SUPPORTED;
+    }
+    library.store(services);
+    table->struct_size = sizeof(pc_backend);
+    table->abi = abi;
+    table->name = "host";
+    table->locate = locate;
+    table->run = run;
+    table->explain = explain;
+    table->trim = threads::end_idle_workers;
+    return PC_OK;
+}
+
+} // namespace pitchcopy::host

@@ -1,0 +1,149 @@
+#include "backends/host/transpose.hpp"
+
+#include "backends/host/thresholds.hpp"
+
+#include <bit>
+#include <cstring>
+#include <utility>
+
+namespace pitchcopy::host {
+namespace {
+
+constexpr size_t vector_bytes = 16;
+// A multiple of every square's side.
+constexpr size_t band_rows = 16;
+
+// Elements from the low or the high halves of two vectors, by turns.
+template <size_t half, class Vector, size_t... lane>
+Vector zip(Vector one, Vector other, std::index_sequence<lane...>) {
+    constexpr size_t lanes = sizeof...(lane);
+#ifdef __clang__
+    return __builtin_shufflevector(one, other, ((half * lanes + lane) / 2 + lane % 2 * lanes)...);
+#else
+    return __builtin_shuffle(one, other, Vector{((half * lanes + lane) / 2 + lane % 2 * lanes)...});
+#endif
+}
+
+// A square with one vector to a side: zipping its halves log2(side) times transposes it.
+template <class Element, size_t... row>
+[[gnu::always_inline]] inline void turn_square(char *dst, ptrdiff_t dst_stride, const char *src,
+                                               ptrdiff_t src_stride,
+                                               std::index_sequence<row...> lanes) {
+    typedef Element Vector __attribute__((vector_size(vector_bytes)));
+    constexpr size_t side = sizeof...(row);
+    Vector rows[side];
+    (std::memcpy(&rows[row], src + steps(row, src_stride), vector_bytes), ...);
+    for (size_t done = 1; done < side; done *= 2) {
+        const Vector zipped[]{zip<row % 2>(rows[row / 2], rows[(row + side) / 2], lanes)...};
+        ((rows[row] = zipped[row]), ...);
+    }
+    (std::memcpy(dst + steps(row, dst_stride), &rows[row], vector_bytes), ...);
+}
+
+// The last square along each axis steps back over its neighbour, so that there is no remainder.
+template <class Element>
+bool turn_squares(const Block block) {
+    constexpr size_t side = vector_bytes / sizeof(Element);
+    if (block.width != sizeof(Element) || block.inner.count < side || block.outer.count < side)
+        return false;
+    for (size_t inner = 0; inner < block.inner.count; inner += side) {
+        for (size_t outer = 0; outer < block.outer.count; outer += side) {
+            const Block square = part_of(block, least(inner, block.inner.count - side), side,
+                                         least(outer, block.outer.count - side), side);
+            turn_square<Element>(square.dst, block.outer.dst, square.src, block.inner.src,
+                                 std::make_index_sequence<side>());
+        }
+    }
+    return true;
+}
+
+// For a block whose destination fits in the first cache. Reads along the source's runs.
+void turn(const Block &block, const LoopSet &loops) {
+    if (adjacent(block.inner.dst, block.width) && adjacent(block.outer.src, block.width) &&
+        (turn_squares<uint8_t>(block) || turn_squares<uint16_t>(block) ||
+         turn_squares<uint32_t>(block) || turn_squares<uint64_t>(block)))
+        return;
+    if (block.outer.dst > 0 && block.outer.count >= block.inner.count)
+        return loops.move({block.dst, block.src, block.width, block.outer, block.inner});
+    loops.move(block);
+}
+
+void prefetch_runs(const Block &block) {
+    const size_t last = (block.outer.count - 1) * distance(block.outer.src) + block.width - 1;
+    for (size_t inner = 0; inner < block.inner.count; ++inner) {
+        const char *run = block.src + steps(inner, block.inner.src);
+        for (size_t at = 0; at < last; at += line_bytes)
+            prefetch_source(run + at);
+        prefetch_source(run + last);
+    }
+}
+
+// Going by way of a buffer lets each side be touched run by run. Otherwise strides that are powers
+// of two would crowd a tile's lines into a few sets of the cache.
+void turn_tiles(const Block &block, Stores stores, const LoopSet &loops) {
+    alignas(line_bytes) char buffer[threshold::tile_bytes];
+    const size_t width = block.width;
+    // Tiles of single bytes are square, so that the source's runs are longer than one line.
+    const size_t most_run = width == 1 ? threshold::tile_run / 2 : threshold::tile_run;
+    const size_t inners = most_run / std::bit_ceil(width);
+    const size_t outers = threshold::tile_bytes / most_run;
+    const bool dense = adjacent(block.inner.dst, width);
+    // A short first tile makes the others start on lines of the destination.
+    const size_t skew = dense && block.inner.count > inners && to_line(block.dst) % width == 0
+                            ? to_line(block.dst) / width
+                            : 0;
+    for (size_t outer = 0; outer < block.outer.count; outer += outers) {
+        const Block column = part_of(block, 0, block.inner.count, outer, outers);
+        for (size_t inner = 0; inner < block.inner.count;) {
+            const Block tile = part_of(column, inner, inner < skew ? skew : inners, 0, outers);
+            const size_t run = tile.inner.count * width;
+            const Axis across{tile.inner.count, steps(width, 1), tile.inner.src};
+            const Axis down{tile.outer.count, steps(run, 1), tile.outer.src};
+            const Block buffered{buffer, tile.src, width, across, down};
+            for (size_t band = 0; band < tile.inner.count; band += band_rows) {
+                if (const size_t later = inner + band + 2 * band_rows; later < block.inner.count)
+                    prefetch_runs(part_of(column, later, band_rows, 0, outers));
+                turn(part_of(buffered, band, band_rows, 0, outers), loops);
+            }
+            const Axis runs{tile.outer.count, tile.outer.dst, down.dst};
+            if (!dense)
+                loops.move(
+                    {tile.dst, buffer, width, {across.count, tile.inner.dst, across.dst}, runs});
+            else if (stores == Stores::streaming && run >= 2 * line_bytes)
+                loops.stream({tile.dst, buffer, run, runs, no_axis});
+            else
+                loops.move({tile.dst, buffer, run, runs, no_axis});
+            inner += tile.inner.count;
+        }
+    }
+}
+
+} // namespace
+
+uint32_t crossing_axis(const Transfer &transfer) noexcept {
+    uint32_t crossing = 0;
+    uint64_t step = least(magnitude(transfer.src.stride[0]), line_bytes);
+    for (uint32_t axis = 1; axis < transfer.rank && transfer.row_bytes < line_bytes; ++axis) {
+        const uint64_t stride = magnitude(transfer.src.stride[axis]);
+        if (stride != 0 && stride < step && transfer.extent[axis] > 1) {
+            crossing = axis;
+            step = stride;
+        }
+    }
+    return crossing;
+}
+
+void transpose(const Block &block, Stores stores, const LoopSet &loops) noexcept {
+    if (block.outer.count < threshold::short_axis && block.outer.count * block.width < line_bytes) {
+        const size_t strip = most(threshold::strip_bytes / most(distance(block.inner.src), 1),
+                                  threshold::short_axis);
+        for (size_t inner = 0; inner < block.inner.count; inner += strip)
+            loops.move(part_of(block, inner, strip, 0, block.outer.count));
+    } else if (block.inner.count * block.outer.count * block.width <= threshold::tile_bytes / 4) {
+        turn(block, loops);
+    } else {
+        turn_tiles(block, stores, loops);
+    }
+}
+
+} // namespace pitchcopy::host

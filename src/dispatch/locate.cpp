@@ -1,0 +1,85 @@
+#include "dispatch/locate.hpp"
+
+#include "dispatch/registry.hpp"
+
+#include <optional>
+
+namespace pitchcopy {
+namespace {
+
+pc_location blank_location() {
+    pc_location location{};
+    location.struct_size = sizeof location;
+    return location;
+}
+
+int weight(pc_status status) {
+    return status == PC_ERR_NO_DRIVER ? 0 : (status == PC_ERR_NO_DEVICE ? 1 : 2);
+}
+
+class Inquiry {
+public:
+    Inquiry(uint64_t address, pc_memory declared) : address_(address), declared_(declared) {}
+
+    // `answer` arrives blank, and is blank again unless the address is claimed.
+    bool is_claimed_by(const Backend &backend, Located &answer) {
+        pc_error error;
+        const pc_status status =
+            backend.table.locate(address_, declared_, &answer.location, error_for(backend, error));
+        if (status == PC_OK && answer.location.place.kind != PC_KIND_PAGEABLE) {
+            answer.owner = &backend;
+            return true;
+        }
+        answer.location = blank_location();
+        if (status == PC_OK)
+            answered_ = true;
+        else
+            note_failure(backend, status, error);
+        return false;
+    }
+
+    // An absent driver owns nothing, which matters only where the memory must be some driver's. For
+    // PC_MEMORY_AUTO a back end reports absence only once it has lost memory that it did own.
+    void check_unclaimed() const {
+        const bool absence_is_excused =
+            declared_ == PC_MEMORY_HOST || (declared_ == PC_MEMORY_DEVICE && answered_);
+        if (most_telling_ && !(absence_is_excused && means_absent(most_telling_->error.status)))
+            fail(*most_telling_);
+    }
+
+private:
+    [[gnu::cold]] void note_failure(const Backend &backend, pc_status status,
+                                    const pc_error &error) {
+        if (!most_telling_ || weight(status) > weight(most_telling_->error.status))
+            most_telling_ = failure_of(backend, status, error);
+    }
+
+    uint64_t address_;
+    pc_memory declared_;
+    bool answered_ = false;
+    std::optional<Failure> most_telling_;
+};
+
+} // namespace
+
+pc_location locate_in(const Backend &backend, uint64_t address, pc_memory declared) {
+    pc_location location = blank_location();
+    call(backend, &pc_backend::locate, "locate", address, declared, &location);
+    return location;
+}
+
+[[gnu::hot]] Located locate(uint64_t address, pc_memory declared, const Backend *preferred) {
+    Inquiry inquiry(address, declared);
+    Located answer{};
+    answer.location.struct_size = sizeof answer.location;
+    if (preferred != nullptr && inquiry.is_claimed_by(*preferred, answer))
+        return answer;
+    for (const Backend &backend : gpu_backends()) {
+        if (&backend != preferred && inquiry.is_claimed_by(backend, answer))
+            return answer;
+    }
+    inquiry.check_unclaimed();
+    return answer;
+}
+
+} // namespace pitchcopy

@@ -1,0 +1,59 @@
+// Borrowing worker threads. Nobody waits for a worker to come free: a group may get none.
+#pragma once
+
+#include <chrono>
+
+namespace pitchcopy::threads {
+
+// In one group, the caller included; and one more than there are workers at most.
+constexpr unsigned max_threads = 64;
+
+class TaskSlot;
+
+// Workers that each call `work(argument)` once. The work is shared out by that function itself, and
+// the caller takes part, so it is done however many join.
+class TaskGroup {
+public:
+    using Work = void (*)(void *argument) noexcept;
+    // A worker's seat is from 1 up, and the same in every group. The lowest idle ones are used
+    // first.
+    using SeatedWork = void (*)(void *argument, unsigned seat) noexcept;
+
+    struct Task {
+        Work work;
+        SeatedWork seated_work;
+        void *argument;
+    };
+
+    TaskGroup(Work work, void *argument) noexcept : task_{work, nullptr, argument} {}
+    TaskGroup(SeatedWork work, void *argument) noexcept : task_{nullptr, work, argument} {}
+    // Withdraws the invitations not yet taken up, and waits for the workers inside `work`.
+    ~TaskGroup();
+    TaskGroup(const TaskGroup &) = delete;
+    TaskGroup &operator=(const TaskGroup &) = delete;
+
+    // Invites idle workers until `workers` are invited or at work. It may be called again, to
+    // replace those that have returned. With 0 it touches no shared state.
+    void recruit(unsigned workers) noexcept;
+
+private:
+    Task task_;
+    TaskSlot *slot_ = nullptr;
+};
+
+// Leaves `errand(argument)` to one worker, and does not wait for it; so many `workers` are woken
+// for its own group. Until one comes, the caller runs `meanwhile(argument)` over and over. If that
+// gives false first, so does this, and none will come.
+bool hand_over(TaskGroup::Work errand, bool (*meanwhile)(void *argument) noexcept, void *argument,
+               unsigned workers) noexcept;
+
+// Those that are at work or spinning.
+unsigned workers_awake() noexcept;
+// Wakes so many for work that is expected after `delay`, and does not wait for them.
+void rouse_workers(unsigned workers, std::chrono::nanoseconds delay) noexcept;
+
+// Waits for the errands under way, ends the workers that no group needs, and waits for them. The
+// CPUs are counted afresh afterwards.
+void end_idle_workers() noexcept;
+
+} // namespace pitchcopy::threads

@@ -1,0 +1,33 @@
+// A group's invitation, which workers take up without a lock.
+#pragma once
+
+#include "threads/task_group.hpp"
+#include "threads/thread.hpp"
+
+#include <atomic>
+#include <cstdint>
+
+namespace pitchcopy::threads {
+
+// Slots outlive their groups, so a worker may look at any of them at any time.
+class alignas(cache_line_bytes) TaskSlot {
+public:
+    // For the group that holds it.
+    void open(const TaskGroup::Task &task) noexcept;
+    void invite(unsigned workers) noexcept;
+    void close() noexcept;
+
+    // The workers invited or at work; once it is closed, those still at work.
+    unsigned demand() const noexcept;
+
+    // Takes up an invitation and does the work; false if there was none.
+    bool serve(unsigned seat) noexcept;
+
+private:
+    void leave(uint32_t counts) noexcept;
+
+    std::atomic<uint32_t> state_{0};
+    TaskGroup::Task task_{};
+};
+
+} // namespace pitchcopy::threads
