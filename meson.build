@@ -59,6 +59,18 @@ if not cc.has_header_symbol('cuda.h', 'cuCtxGetId', args: cuda_header_args)
 endif
 cuda_headers_dep = declare_dependency(compile_args: cuda_header_args)
 
+# Programs and libraries are installed in these, and find each other by relative paths, so that an
+# installation can be moved.
+bindir = get_option('bindir')
+libdir = get_option('libdir')
+bindir_to_libdir = get_option('prefix') / libdir
+if not fs.is_absolute(bindir) and not fs.is_absolute(libdir)
+  bindir_to_libdir = libdir
+  foreach _ : bindir.split('/')
+    bindir_to_libdir = '..' / bindir_to_libdir
+  endforeach
+endif
+
 public_include = include_directories('include')
 install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)
 

@@ -12,6 +12,7 @@ harness_headers_dep = declare_dependency(
   dependencies: [cuda_headers_dep, threads_dep, dl_dep],
 )
 harness_lib = static_library('bench_harness',
+  'harness/arguments.cpp',
   'harness/catalog.cpp',
   'harness/driver.cpp',
   'harness/driver_contenders.cpp',
@@ -28,11 +29,7 @@ harness_lib = static_library('bench_harness',
 )
 harness_dep = declare_dependency(link_with: harness_lib, dependencies: harness_headers_dep)
 
-cli11_dep = dependency('CLI11', required: wanted['tools'], include_type: 'system')
-# CLI11 is slow to optimise, and nothing that is timed is compiled with it.
-parser_options = ['optimization=0']
-
-if cli11_dep.found()
+if wanted['tools'].allowed()
   suites_lib = static_library('bench_suites',
     'suites/benchmark.cpp',
     'suites/footprint.cpp',
@@ -51,7 +48,6 @@ if cli11_dep.found()
   )
   sweep_program = executable('pitchcopy-sweep', 'sweep/main.cpp',
     link_with: sweep_lib,
-    dependencies: [harness_dep, layers_dep, cli11_dep],
-    override_options: parser_options,
+    dependencies: [harness_dep, layers_dep],
   )
 endif

@@ -3,16 +3,19 @@ demo_program = executable('pitchcopy-demo', 'demo/main.cpp',
   build_by_default: not wanted['tools'].disabled(),
 )
 
-if cli11_dep.found()
+if wanted['tools'].allowed()
   pitchcopy_program = executable('pitchcopy',
+    'command/bench.cpp',
     'command/explain.cpp',
     'command/info.cpp',
+    'command/launch.cpp',
     'command/main.cpp',
     'command/region.cpp',
+    cpp_args: '-DPITCHCOPY_BINDIR_TO_LIBDIR="@0@"'.format(bindir_to_libdir),
     link_with: suites_lib,
-    dependencies: [harness_dep, pitchcopy_dep, cli11_dep],
-    override_options: parser_options,
+    dependencies: [harness_dep, pitchcopy_dep],
     install: true,
-    install_rpath: get_option('prefix') / get_option('libdir'),
+    install_dir: bindir,
+    install_rpath: '$ORIGIN' / bindir_to_libdir,
   )
 endif

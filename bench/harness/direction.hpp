@@ -49,6 +49,14 @@ inline bool admits(const std::vector<std::string> &filter, const std::string &na
     return filter.empty() || std::find(filter.begin(), filter.end(), name) != filter.end();
 }
 
+inline std::vector<std::string> direction_names() {
+    std::vector<std::string> names;
+    names.reserve(all_directions.size());
+    for (const Direction &direction : all_directions)
+        names.emplace_back(direction.name);
+    return names;
+}
+
 inline std::vector<Direction> directions_named(const std::vector<std::string> &filter) {
     std::vector<Direction> directions;
     for (const Direction &direction : all_directions)

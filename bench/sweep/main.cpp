@@ -1,8 +1,10 @@
 // The sweep's arguments.
 #include "gpu/thresholds.hpp"
-#include "harness/arguments.hpp"
 #include "harness/program.hpp"
+#include "harness/run_options.hpp"
 #include "sweep/sweep.hpp"
+
+#include <stdexcept>
 
 namespace pitchcopy::bench {
 namespace {
@@ -17,39 +19,29 @@ void set_threshold(const std::string &assignment) {
         throw std::runtime_error("src/gpu/thresholds.hpp has no threshold named " + name);
 }
 
-void add_range_options(CLI::App &app, ShapeRanges &ranges) {
-    const auto add = [&](const char *name, uint64_t &bytes, const char *help) {
-        app.add_option(name, bytes, help)
-            ->transform(CLI::AsSizeValue(false).description(""))
-            ->type_name("SIZE")
-            ->capture_default_str();
-    };
-    add("--min-row", ranges.min_row, "The narrowest row, in bytes or as in 4KiB");
-    add("--max-row", ranges.max_row, "The widest row");
-    add("--min-bytes", ranges.min_bytes, "The smallest total");
-    add("--max-bytes", ranges.max_bytes, "The largest total");
-    add("--max-span", ranges.max_span, "The largest buffer, gaps included");
-}
-
 int run(int argc, char **argv) {
-    CLI::App app("Time every route that applies, the chosen one and the driver, on many shapes",
-                 "pitchcopy-sweep");
+    Arguments arguments("pitchcopy-sweep",
+                        "Time every route that applies, the chosen one and the driver, on many "
+                        "shapes",
+                        {argv + 1, argv + argc});
     SweepSettings settings;
-    add_count(app, "--seed", settings.seed, "For the random shapes")->capture_default_str();
-    add_count(app, "--count", settings.count, "Random shapes, which take the directions in turn")
-        ->capture_default_str()
-        ->check(CLI::Range(1, 1'000'000));
-    add_range_options(app, settings.ranges);
-    app.add_flag("--shapes", settings.named_shapes, "The named shapes, in place of random ones");
-    app.add_flag("--views", settings.named_views, "The named views, in place of random shapes");
-    app.add_option("--only", settings.workloads, "Only these, as r17 or column, in each direction")
-        ->delimiter(',');
-    app.add_option("--set", settings.thresholds, "Change a routing threshold: name=value")
-        ->delimiter(',');
-    add_count(app, "--seconds", settings.seconds, "Start no shape after this long");
-    add_run_options(app, settings);
-    if (const std::optional<int> status = parse(app, argc, argv))
-        return *status;
+    arguments.count("seed", settings.seed, "For the random shapes; by default 1");
+    arguments.count("count", settings.count,
+                    "Random shapes, which take the directions in turn; by default 600", 1,
+                    1'000'000);
+    ShapeRanges &ranges = settings.ranges;
+    arguments.size("min-row", ranges.min_row, "The narrowest row, in bytes or as in 4KiB");
+    arguments.size("max-row", ranges.max_row, "The widest row");
+    arguments.size("min-bytes", ranges.min_bytes, "The smallest total");
+    arguments.size("max-bytes", ranges.max_bytes, "The largest total");
+    arguments.size("max-span", ranges.max_span, "The largest buffer, gaps included");
+    arguments.flag("shapes", settings.named_shapes, "The named shapes, in place of random ones");
+    arguments.flag("views", settings.named_views, "The named views, in place of random shapes");
+    arguments.list("only", settings.workloads, "Only these, as r17 or column, in each direction");
+    arguments.list("set", settings.thresholds, "Change a routing threshold: name=value");
+    arguments.count("seconds", settings.seconds, "Start no shape after this long");
+    add_run_options(arguments, settings);
+    arguments.parse();
 
     for (const std::string &assignment : settings.thresholds)
         set_threshold(assignment);

@@ -66,9 +66,8 @@ try_library() {
 }
 
 try_cmocka() { try_library cmocka libcmocka-dev; }
-try_cli11() { try_library CLI11 libcli11-dev; }
 
 # With these, every part of the project is built that needs no other vendor's headers.
 need_libraries() {
-    { try_cmocka && try_cli11; } || die "install CMocka, CLI11 and pkg-config"
+    try_cmocka || die "install CMocka and pkg-config"
 }

@@ -1,14 +1,22 @@
-#include "explain.hpp"
-
+// `pitchcopy explain`: a copy's layout and route, or why it is refused.
 #include "harness/gpu.hpp"
 #include "harness/library.hpp"
+#include "region.hpp"
+#include "subcommands.hpp"
 
 #include <cstdio>
+#include <cstdlib>
 
 namespace pitchcopy::tool {
 namespace {
 
 using namespace bench;
+
+struct ExplainSettings {
+    std::string direction; // empty: device to device if there is a device, else host to host
+    int32_t device = 0;
+    bool no_kernels = false;
+};
 
 // The route depends on where the memory is, so it has to exist; no byte of it is touched.
 Buffer stand_in(Memory memory, int64_t end, int32_t device) {
@@ -34,8 +42,6 @@ void print_side(const char *name, int64_t begin, int64_t end, uint64_t slice_str
         std::printf(", slice stride %lu", slice_stride);
     std::printf("\n");
 }
-
-} // namespace
 
 void print_explanation(const Region &region, const ExplainSettings &settings) {
     pc_layout layout;
@@ -63,6 +69,21 @@ void print_explanation(const Region &region, const ExplainSettings &settings) {
     options.struct_size = sizeof options;
     options.flags = settings.no_kernels ? PC_FLAG_NO_KERNELS : 0;
     std::printf("route:       %s\n", explain(plan, options).c_str());
+}
+
+} // namespace
+
+int explain_subcommand(Arguments &arguments) {
+    ExplainSettings settings;
+    arguments.text("direction", "NAME", settings.direction, "By default d2d, or h2h with no GPU",
+                   direction_names());
+    arguments.count("device", settings.device, "The device; by default 0");
+    arguments.flag("no-kernels", settings.no_kernels, "As with PC_FLAG_NO_KERNELS");
+    const std::optional<Region> region = parse_with_region(arguments);
+    if (!region)
+        arguments.refuse("--width is required");
+    print_explanation(*region, settings);
+    return EXIT_SUCCESS;
 }
 
 } // namespace pitchcopy::tool

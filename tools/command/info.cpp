@@ -1,15 +1,17 @@
-#include "info.hpp"
-
+// `pitchcopy info`: the library, its back ends and their devices.
 #include "harness/library.hpp"
 #include "harness/workload.hpp"
+#include "subcommands.hpp"
 
 #include <pitchcopy/backend.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 namespace pitchcopy::tool {
 
-void print_info() {
+int info_subcommand(Arguments &arguments) {
+    arguments.parse();
     const uint32_t version = pc_version();
     std::printf("pitchcopy %u.%u.%u\n", version / 10000, version / 100 % 100, version % 100);
 
@@ -32,6 +34,7 @@ void print_info() {
         else
             std::printf("  %d: %s\n", device, error.message);
     }
+    return EXIT_SUCCESS;
 }
 
 } // namespace pitchcopy::tool

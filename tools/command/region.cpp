@@ -28,6 +28,40 @@ Params common_params(const Region &region) {
 
 } // namespace
 
+std::optional<Region> parse_with_region(bench::Arguments &arguments) {
+    Region region;
+    std::vector<std::string> need_width;
+    const auto add = [&](const std::string &name, auto &count, const char *help) {
+        arguments.count(name, count, help);
+        need_width.push_back(name);
+    };
+    const auto add_side = [&](const std::string &prefix, RegionSide &side) {
+        add(prefix + "pitch", side.pitch, "Bytes from row to row; by default no padding");
+        add(prefix + "height", side.height, "Rows in a whole slice; by default no padding");
+        add(prefix + "x", side.x, "Origin, in elements");
+        add(prefix + "y", side.y, "Origin, in rows");
+        add(prefix + "z", side.z, "Origin, in slices");
+        add(prefix + "size", side.size, "Bytes in the buffer; by default enough");
+    };
+    arguments.heading("The copy:");
+    arguments.count("width", region.width, "Elements in a row");
+    add("height", region.height, "Rows; by default 1");
+    add("depth", region.depth, "Slices, for a 3D copy");
+    add("element-size", region.element_size, "Bytes in an element; by default 1");
+    arguments.heading("Its source:");
+    add_side("src-", region.src);
+    arguments.heading("Its destination:");
+    add_side("dst-", region.dst);
+    arguments.parse();
+
+    if (arguments.given("width"))
+        return region;
+    for (const std::string &name : need_width)
+        if (arguments.given(name))
+            arguments.refuse("--" + name + " requires --width");
+    return std::nullopt;
+}
+
 pc_memcpy2d_params params_2d(const Region &region) {
     return common_params<pc_memcpy2d_params>(region);
 }

@@ -1,6 +1,7 @@
-// A copy as the command line describes it.
+// A copy as the command line describes it. Regions are plain values, which any thread may use.
 #pragma once
 
+#include "harness/arguments.hpp"
 #include "harness/workload.hpp"
 
 #include <optional>
@@ -21,6 +22,9 @@ struct Region {
 
     bool is_3d() const { return depth || src.height || dst.height || src.z || dst.z; }
 };
+
+// Adds the options that describe a copy, and parses them all. Returns nothing without --width.
+std::optional<Region> parse_with_region(bench::Arguments &arguments);
 
 pc_memcpy2d_params params_2d(const Region &region);
 pc_memcpy3d_params params_3d(const Region &region);

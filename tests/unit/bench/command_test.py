@@ -75,6 +75,55 @@ class Programs(unittest.TestCase):
                 self.assertIn(result.returncode, (1, 2))
                 self.assertIn(complaint, result.stdout + result.stderr)
 
+    def test_mistakes_in_the_command_line_exit_with_2(self):
+        mistakes = [
+            ("", "SUBCOMMAND"),
+            ("inform", "no subcommand is named inform"),
+            ("info extra", "extra"),
+            ("info --verbose", "--verbose"),
+            ("explain", "--width is required"),
+            ("explain --width", "--width"),
+            ("explain --wid 8", "no option --wid"),
+            ("explain --width 8 --width 9", "more than once"),
+            ("explain --width 0x10", "0x10 is not a whole number"),
+            ("explain --width 8 --device 2147483648", "from 0 to 2147483647"),
+            ("explain --width 8 --no-kernels=perhaps", "perhaps"),
+            ("bench --budget-ms 10001", "from 0 to 10000"),
+            ("bench --width 8 --suite shapes", "--suite excludes --width"),
+            ("bench --src-x 1", "--src-x requires --width"),
+        ]
+        for arguments, complaint in mistakes:
+            with self.subTest(arguments):
+                result = run(COMMAND, arguments)
+                self.assertEqual((result.returncode, result.stdout), (2, ""))
+                self.assertIn(complaint, result.stderr)
+
+    def test_help(self):
+        self.assertIn("explain", self.output(COMMAND, "--help"))
+        self.assertIn("--src-pitch", self.output(COMMAND, "explain -h"))
+
+    def test_spellings_of_one_request_agree(self):
+        def directions(arguments):
+            text = self.output(COMMAND, f"bench {arguments} --width=010 --budget-ms 0 --csv -")
+            return {(row["direction"], row["bytes"]) for row in rows_of(text)}
+
+        for spelling in ("=d2d,h2h", " d2d h2h", " h2h --direction d2d", " [d2d,h2h]"):
+            self.assertEqual(directions(f"--direction{spelling}"), {("d2d", "10"), ("h2h", "10")})
+
+        def route(flag):
+            return self.output(COMMAND, f"explain --width 8 --height 30000 --src-pitch 512 {flag}")
+
+        self.assertEqual(route("--no-kernels=false"), route(""))
+        self.assertEqual(route("--no-kernels=ON"), route("--no-kernels"))
+
+        def sweep(size):
+            text = self.output(
+                SWEEP, f"--min-row {size} --max-row 1024 --count 1 --budget-ms 0 --csv -"
+            )
+            return rows_of(text)[0]["width"]
+
+        self.assertEqual({sweep(size) for size in ("1024", "1k", "1KB", "1KiB")}, {"1024"})
+
     def test_bench_of_one_shape_makes_a_table(self):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "own.csv"

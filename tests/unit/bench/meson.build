@@ -5,7 +5,7 @@ if not wanted['tools'].disabled()
   test('demo', demo_program, kwargs: on_mock)
 endif
 
-if cli11_dep.found()
+if wanted['tools'].allowed()
   test('bench-harness',
     executable('harness_test', 'harness_test.cpp',
       link_with: sweep_lib,
