@@ -11,14 +11,14 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
-from results import DIRECTIONS, Case, devices, read_cases, select
+from results import BEST_CALL, DIRECTIONS, Case, by_pace, devices, read_cases, select
 
 FASTER, SLOWER, GREY = "#2a6fb0", "#c8553d", "#666666"
 PANELS_ACROSS = 3
 
 
 def speedups(cases: list[Case]) -> dict[str, float]:
-    ratios = {case.shape: case.ratio("driver", "pitchcopy") for case in cases}
+    ratios = {case.shape: case.ratio(BEST_CALL, "pitchcopy") for case in cases}
     return {shape: ratio for shape, ratio in ratios.items() if ratio}
 
 
@@ -39,10 +39,12 @@ def draw_panel(axes: Axes, title: str, shapes: list[str], ratios: dict[str, floa
 
 
 def draw(cases: list[Case], suite: str) -> Figure:
+    groups = by_pace(cases)
+    pace = "paced" if "paced" in groups else cases[0].pace
     panels = {
         title: ratios
         for direction, title in DIRECTIONS.items()
-        if (ratios := speedups(select(cases, suite, direction)))
+        if (ratios := speedups(select(groups[pace], suite, direction)))
     }
     if not panels:
         raise ValueError(f"there are no results of pitchcopy beside the driver in suite {suite}")
@@ -64,7 +66,8 @@ def draw(cases: list[Case], suite: str) -> Figure:
         axes.set_yticks(range(len(shapes)), shapes)
         axes.set_ylim(len(shapes) - 0.4, -0.6)
         axes.tick_params(labelleft=index % across == 0)
-    figure.suptitle("How many times as fast as cuMemcpy3DAsync, with each geometric mean")
+    rival = "the driver's best call" if suite == "shapes" else "a loop of cuMemcpy3DAsync"
+    figure.suptitle(f"How many times as fast as {rival}, {pace}, with each geometric mean")
     figure.supxlabel(devices(cases), fontsize=8, color=GREY)
     return figure
 

@@ -16,6 +16,8 @@ DIRECTIONS = {
     "h2h": "Host to host",
 }
 COLUMNS = ("suite", "shape", "direction", "contender", "status", "median_us", "device")
+DRIVER_CALLS = ("driver", "driver_2d", "driver_flat")
+BEST_CALL = "best call"
 
 
 @dataclass
@@ -25,19 +27,27 @@ class Case:
     suite: str
     shape: str
     direction: str
+    pace: str
     device: str
     route: str = ""
     times: dict[str, float | None] = field(default_factory=dict)
     cpu_times: dict[str, float] = field(default_factory=dict)
 
+    def time(self, contender: str) -> float | None:
+        """BEST_CALL is the quickest of the driver's calls, and has no time if one failed."""
+        if contender != BEST_CALL:
+            return self.times.get(contender)
+        calls = [self.times[name] for name in DRIVER_CALLS if name in self.times]
+        return min(filter(None, calls)) if calls and all(calls) else None
+
     def ratio(self, over: str, under: str) -> float | None:
-        top, bottom = self.times.get(over), self.times.get(under)
+        top, bottom = self.time(over), self.time(under)
         return top / bottom if top and bottom else None
 
 
 def read_cases(paths: Iterable[Path]) -> list[Case]:
     """A later file's result replaces an earlier one's. Raises OSError or ValueError."""
-    cases: dict[tuple[str, str, str], Case] = {}
+    cases: dict[tuple[str, str, str, str], Case] = {}
     for path in paths:
         with path.open(newline="") as file:
             reader = csv.DictReader(file, restval="")
@@ -45,7 +55,8 @@ def read_cases(paths: Iterable[Path]) -> list[Case]:
             if missing:
                 raise ValueError(f"{path} is no benchmark's CSV: it lacks {', '.join(missing)}")
             for row in reader:
-                key = (row["suite"], row["shape"], row["direction"])
+                pace = row.get("pace") or "back to back"
+                key = (row["suite"], row["shape"], row["direction"], pace)
                 case = cases.setdefault(key, Case(*key, device=row["device"]))
                 timed = row["status"] == "ok"
                 case.times[row["contender"]] = float(row["median_us"]) if timed else None
@@ -59,6 +70,13 @@ def read_cases(paths: Iterable[Path]) -> list[Case]:
 
 def select(cases: Iterable[Case], suite: str, direction: str) -> list[Case]:
     return [case for case in cases if (case.suite, case.direction) == (suite, direction)]
+
+
+def by_pace(cases: Iterable[Case]) -> dict[str, list[Case]]:
+    groups: dict[str, list[Case]] = {}
+    for case in cases:
+        groups.setdefault(case.pace, []).append(case)
+    return groups
 
 
 def devices(cases: Iterable[Case]) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean
 
-from results import DIRECTIONS, Case, devices, read_cases, select
+from results import BEST_CALL, DIRECTIONS, Case, by_pace, devices, read_cases, select
 
 
 def table(header: list[str], rows: list[list[str]], text_columns: int = 1) -> str:
@@ -39,19 +39,22 @@ def headline(cases: list[Case]) -> str:
     rows = []
     for direction, title in DIRECTIONS.items():
         shapes = select(cases, "shapes", direction)
-        speedups = [case.ratio("driver", "pitchcopy") for case in shapes]
+        speedups = [case.ratio(BEST_CALL, "pitchcopy") for case in shapes]
         if present := [speedup for speedup in speedups if speedup]:
-            figures = (mean(speedups), min(present), max(present))
+            against_3d = mean([case.ratio("driver", "pitchcopy") for case in shapes])
+            figures = (mean(speedups), min(present), max(present), against_3d)
             rows.append([title, str(len(shapes)), *map(ratio_text, figures)])
-    return table(["against the driver", "shapes", "geometric mean", "least", "most"], rows)
+    header = ["against the driver's best call", "shapes", "geometric mean", "least", "most"]
+    return table([*header, "mean against `cuMemcpy3DAsync`"], rows)
 
 
 def times(cases: list[Case]) -> str:
     contenders = list(dict.fromkeys(name for case in cases for name in case.times))
     rival = next((name for name in ("driver", "driver_graph", "torch") if name in contenders), "")
+    if "driver_2d" in contenders:
+        rival = BEST_CALL
     ratios = [(rival, "pitchcopy")] if rival else []
-    if "dense" in contenders:
-        ratios.append(("pitchcopy", "dense"))
+    ratios += [("pitchcopy", name) for name in ("dense", "other") if name in contenders]
     has_routes = any(case.route for case in cases)
     rows = [
         [case.shape]
@@ -75,8 +78,8 @@ def threads(cases: list[Case]) -> str:
     return table(["geometric mean", "threads", "time", "CPU time"], rows)
 
 
-def sections(cases: list[Case]) -> Iterator[str]:
-    yield f"Median times in microseconds, on {devices(cases)}."
+def sections(cases: list[Case], pace: str) -> Iterator[str]:
+    yield f"Median times in microseconds, {pace}, on {devices(cases)}."
     for suite in dict.fromkeys(case.suite for case in cases):
         yield f"## {suite.capitalize()}"
         if suite == "threads":
@@ -97,7 +100,8 @@ def main() -> None:
         cases = read_cases(parser.parse_args().csv)
     except (OSError, ValueError) as error:
         parser.error(str(error))
-    print("\n\n".join(sections(cases)))
+    groups = by_pace(cases).items()
+    print("\n\n".join(text for pace, group in groups for text in sections(group, pace)))
 
 
 if __name__ == "__main__":

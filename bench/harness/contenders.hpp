@@ -20,6 +20,12 @@ Prepared driver_batch(const Job &job);
 Prepared driver_graph(const Job &job);
 Prepared driver_graph_unordered(const Job &job);
 
+// Each of the driver's calls that can copy this shape: "driver" is cuMemcpy3DAsync, "driver_2d" is
+// cuMemcpy2DAsync, where slices adjoin, and "driver_flat" is a contiguous copy, where rows do too.
+std::vector<Contender> driver_contenders(const Shape &shape);
+// The time of the quickest of those. Absent if one failed.
+std::optional<double> best_driver_time(const std::vector<Result> &results);
+
 // One contiguous copy of as many bytes.
 Contender dense_contender();
 

@@ -61,6 +61,7 @@ struct Driver {
     PC_BENCH_FUNCTION(cuMemcpyDtoDAsync);
     PC_BENCH_FUNCTION(cuMemcpyDtoHAsync);
     PC_BENCH_FUNCTION(cuMemcpyHtoDAsync);
+    PC_BENCH_FUNCTION(cuMemcpy2DAsync);
     PC_BENCH_FUNCTION(cuMemcpy3DAsync);
 #if CUDA_VERSION >= 13000
     PC_BENCH_FUNCTION(cuMemcpy3DBatchAsync);

@@ -36,6 +36,31 @@ std::vector<CUDA_MEMCPY3D> driver_copies(const Job &job) {
     return copies;
 }
 
+// For a shape whose slices adjoin.
+Prepared driver_2d(const Job &job) {
+    const CUDA_MEMCPY3D volume = driver_copies(job).front();
+    CUDA_MEMCPY2D copy = {};
+    copy.WidthInBytes = volume.WidthInBytes;
+    copy.Height = volume.Height * volume.Depth;
+    copy.srcMemoryType = volume.srcMemoryType;
+    copy.srcHost = volume.srcHost;
+    copy.srcDevice = volume.srcDevice;
+    copy.srcPitch = volume.srcPitch;
+    copy.dstMemoryType = volume.dstMemoryType;
+    copy.dstHost = volume.dstHost;
+    copy.dstDevice = volume.dstDevice;
+    copy.dstPitch = volume.dstPitch;
+    return {[copy, stream = job.gpu->stream()] { driver().cuMemcpy2DAsync(&copy, stream); }};
+}
+
+// For a shape whose rows and slices adjoin.
+Prepared driver_flat(const Job &job) {
+    return {[job, shape = shapes_of(job).front()] {
+        copy_flat(job.dst + shape.dst_offset, job.src + shape.src_offset, job.workload->bytes,
+                  job.direction, job.gpu->stream());
+    }};
+}
+
 Prepared graph_of_copies(const Job &job, bool chained) {
     return graph_launcher(job, [&](CUgraph graph) {
         CUgraphNode node = nullptr;
@@ -87,6 +112,32 @@ Prepared driver_graph(const Job &job) {
 
 Prepared driver_graph_unordered(const Job &job) {
     return graph_of_copies(job, false);
+}
+
+std::vector<Contender> driver_contenders(const Shape &shape) {
+    const bool slices_adjoin =
+        shape.depth == 1 || (shape.src_height == shape.height && shape.dst_height == shape.height);
+    const bool rows_adjoin = shape.height * shape.depth == 1 ||
+                             (shape.src_pitch == shape.width && shape.dst_pitch == shape.width);
+    std::vector<Contender> contenders = {{"driver", driver_loop}};
+    if (slices_adjoin)
+        contenders.push_back({"driver_2d", driver_2d});
+    if (slices_adjoin && rows_adjoin)
+        contenders.push_back({"driver_flat", driver_flat});
+    return contenders;
+}
+
+std::optional<double> best_driver_time(const std::vector<Result> &results) {
+    std::optional<double> best;
+    for (const Result &result : results) {
+        const std::string &name = result.contender;
+        if (name != "driver" && name != "driver_2d" && name != "driver_flat")
+            continue;
+        if (!result.time())
+            return std::nullopt;
+        best = std::min(best.value_or(result.median_us), result.median_us);
+    }
+    return best;
 }
 
 Contender dense_contender() {

@@ -1,7 +1,7 @@
 // Calling pitchcopy with failures thrown.
 #pragma once
 
-#include <pitchcopy.h>
+#include "harness/library_build.hpp"
 
 #include <memory>
 #include <stdexcept>
@@ -19,15 +19,16 @@ void call(Function function, Arguments... arguments) {
 
 using Plan = std::shared_ptr<pc_plan>;
 
-inline Plan new_plan() {
+inline Plan new_plan(const LibraryBuild &build = linked_build) {
     pc_plan *plan = nullptr;
-    call(pc_plan_create, &plan, 0u);
-    return {plan, pc_plan_destroy};
+    call(build.pc_plan_create, &plan, 0u);
+    return {plan, build.pc_plan_destroy};
 }
 
-inline std::string explain(const Plan &plan, const pc_options &options) {
+inline std::string explain(const Plan &plan, const pc_options &options,
+                           const LibraryBuild &build = linked_build) {
     char text[1024];
-    call(pc_plan_explain, plan.get(), &options, text, sizeof text);
+    call(build.pc_plan_explain, plan.get(), &options, text, sizeof text);
     std::string lines = text;
     lines.erase(lines.find_last_not_of('\n') + 1);
     return lines;

@@ -55,20 +55,23 @@ pc_memcpynd_params strided_params(const Job &job, const View &view) {
 std::function<void()> copy_call(const Job &job, const pc_options &options) {
     if (job.workload->shapes.empty())
         return [job, options, params = strided_params(job, job.workload->views.front())] {
-            call(pc_memcpynd, job.dst, job.src, &params, &options);
+            call(job.build->pc_memcpynd, job.dst, job.src, &params, &options);
         };
     const Shape &shape = job.workload->shapes.front();
     std::byte *dst = job.dst + shape.dst_offset;
     const std::byte *src = job.src + shape.src_offset;
+    const LibraryBuild *build = job.build;
     if (shape.depth == 1)
-        return [dst, src, options, params = pitched_params<pc_memcpy2d_params>(job, shape)] {
-            call(pc_memcpy2d, dst, src, &params, &options);
+        return [build, dst, src, options, params = pitched_params<pc_memcpy2d_params>(job, shape)] {
+            call(build->pc_memcpy2d, dst, src, &params, &options);
         };
     auto params = pitched_params<pc_memcpy3d_params>(job, shape);
     params.depth = shape.depth;
     params.src_height = shape.src_height;
     params.dst_height = shape.dst_height;
-    return [dst, src, options, params] { call(pc_memcpy3d, dst, src, &params, &options); };
+    return [build, dst, src, options, params] {
+        call(build->pc_memcpy3d, dst, src, &params, &options);
+    };
 }
 
 // Adds a job's copies to a plan, as one indexed copy if they differ only in their offsets.
@@ -95,9 +98,9 @@ public:
     void fill(const Plan &plan) const {
         if (dst_offsets_.empty())
             for (const pc_memcpynd_params &params : params_)
-                call(pc_plan_addnd, plan.get(), job_.dst, job_.src, &params);
+                call(job_.build->pc_plan_addnd, plan.get(), job_.dst, job_.src, &params);
         else
-            call(pc_plan_add_indexed, plan.get(), job_.dst, job_.src, params_.data(),
+            call(job_.build->pc_plan_add_indexed, plan.get(), job_.dst, job_.src, params_.data(),
                  dst_offsets_.data(), src_offsets_.data(), dst_offsets_.size());
     }
 
@@ -108,7 +111,7 @@ private:
 };
 
 Plan plan_of(const Job &job) {
-    Plan plan = new_plan();
+    Plan plan = new_plan(*job.build);
     Filler(job).fill(plan);
     return plan;
 }
@@ -122,27 +125,30 @@ Prepared single_copy(const Job &job) {
 Prepared single_copy_with_threads(const Job &job, uint32_t max_host_threads) {
     pc_options options = async_options(job);
     options.max_host_threads = max_host_threads;
-    return {copy_call(job, options), explain(plan_of(job), options)};
+    return {copy_call(job, options), explain(plan_of(job), options, *job.build)};
 }
 
 Prepared plan_rerun(const Job &job) {
     const Plan plan = plan_of(job);
     const pc_options options = async_options(job);
-    return {[plan, options] { call(pc_plan_run, plan.get(), &options); }, explain(plan, options)};
+    return {[build = job.build, plan, options] { call(build->pc_plan_run, plan.get(), &options); },
+            explain(plan, options, *job.build)};
 }
 
 Prepared plan_refill(const Job &job) {
-    return {[plan = new_plan(), filler = Filler(job), options = async_options(job)] {
-        pc_plan_clear(plan.get());
+    return {[build = job.build, plan = new_plan(*job.build), filler = Filler(job),
+             options = async_options(job)] {
+        build->pc_plan_clear(plan.get());
         filler.fill(plan);
-        call(pc_plan_run, plan.get(), &options);
+        call(build->pc_plan_run, plan.get(), &options);
     }};
 }
 
 Prepared plan_graph(const Job &job) {
     return graph_launcher(job, [&](CUgraph graph) {
         pc_graph_node node = nullptr;
-        call(pc_graph_add, &node, graph, nullptr, size_t{0}, plan_of(job).get(), nullptr);
+        call(job.build->pc_graph_add, &node, graph, nullptr, size_t{0}, plan_of(job).get(),
+             nullptr);
     });
 }
 

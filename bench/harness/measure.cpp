@@ -12,7 +12,8 @@ int rounds_for(const Timing &timing) {
     return std::max(12, static_cast<int>(timing.budget_ms / longest_turn_ms));
 }
 
-// One that has used this many budgets waits for the last round, once it has two samples.
+constexpr double pause_us = 2000;
+// A contender that has used this many budgets waits for the last round.
 constexpr double spent_budgets = 2;
 // A copy that takes this many whole budgets is timed in the last round alone.
 constexpr double slow_budgets = 4;
@@ -26,9 +27,15 @@ double cpu_now_us() {
     return 1e6 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
 }
 
-class Entrant {
+// Keeps the core busy, as computing would: a core that has slept is slow to start.
+void compute_for(double us) {
+    for (const double end = now_us() + us; now_us() < end;) {
+    }
+}
+
+class Stopwatch {
 public:
-    Entrant(Rig &rig, Direction direction, const Contender &contender, const Timing &timing)
+    Stopwatch(Rig &rig, Direction direction, const Contender &contender, const Timing &timing)
         : rig_(rig), contender_(contender), timing_(timing),
           direction_(contender.expect == Expect::dense ? fastest_form(direction) : direction) {
         result_.contender = contender.name;
@@ -41,7 +48,7 @@ public:
     }
 
     void take_early_turn() {
-        const bool spent = samples_.size() >= 2 && spent_us_ >= spent_budgets * budget_us();
+        const bool spent = spent_us_ >= spent_budgets * budget_us();
         if (!contender_.known_slow && latest_us_ < slow_budgets * budget_us() && !spent)
             attempt([&] { sample(); });
     }
@@ -60,7 +67,7 @@ public:
             result_.samples = count;
             result_.min_us = samples_.front();
             result_.median_us = (samples_[(count - 1) / 2] + samples_[count / 2]) / 2;
-            result_.cpu_us = cpu_total_us_ / static_cast<double>(count);
+            result_.cpu_us = std::max(cpu_total_us_, 0.0) / static_cast<double>(count);
         }
         return result_;
     }
@@ -82,9 +89,10 @@ private:
         }
     }
 
-    double run_once() {
+    double run_once(double after_us = 0) {
         if (timing_.before_each)
             timing_.before_each();
+        compute_for(after_us);
         const double start = now_us();
         prepared_.run();
         rig_.gpu().wait();
@@ -98,9 +106,11 @@ private:
             run_once();
         const double cpu_start = cpu_now_us(),
                      deadline = now_us() + budget_us() / rounds_for(timing_);
-        do
-            samples_.push_back(run_once());
-        while (now_us() < deadline);
+        const double pause = timing_.paced ? pause_us : 0;
+        do {
+            samples_.push_back(run_once(pause));
+            cpu_total_us_ -= pause;
+        } while (now_us() + pause < deadline);
         cpu_total_us_ += cpu_now_us() - cpu_start;
         spent_us_ += now_us() - start;
     }
@@ -119,18 +129,18 @@ private:
 
 std::vector<Result> measure(Rig &rig, Direction direction, const std::vector<Contender> &contenders,
                             const Timing &timing) {
-    std::vector<Entrant> entrants;
-    entrants.reserve(contenders.size());
+    std::vector<Stopwatch> stopwatches;
+    stopwatches.reserve(contenders.size());
     for (const Contender &contender : contenders)
-        entrants.emplace_back(rig, direction, contender, timing);
+        stopwatches.emplace_back(rig, direction, contender, timing);
     for (int round = 1; round < rounds_for(timing); ++round)
-        for (Entrant &entrant : entrants)
-            entrant.take_early_turn();
+        for (Stopwatch &stopwatch : stopwatches)
+            stopwatch.take_early_turn();
 
     std::vector<Result> results;
-    for (Entrant &entrant : entrants) {
-        entrant.take_verified_turn();
-        results.push_back(entrant.finish());
+    for (Stopwatch &stopwatch : stopwatches) {
+        stopwatch.take_verified_turn();
+        results.push_back(stopwatch.finish());
     }
     return results;
 }

@@ -21,8 +21,11 @@ struct Contender {
 };
 
 struct Timing {
-    double budget_ms = 30; // for each contender, over all rounds; a slower copy still runs
+    double budget_ms = 30; // for each contender, pauses included; a slower copy still runs
     std::function<void()> before_each = {}; // not timed
+    // 2 ms pass before each timed call, as in a program that computes between its copies: worker
+    // threads fall asleep, and the link idles. Otherwise calls run back to back.
+    bool paced = true;
 };
 
 enum class Outcome { ok, skipped, failed };

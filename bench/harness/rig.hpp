@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/gpu.hpp"
+#include "harness/library_build.hpp"
 #include "harness/workload.hpp"
 
 #include <map>
@@ -16,6 +17,7 @@ struct Job {
     Direction direction;
     std::byte *dst;
     const std::byte *src;
+    const LibraryBuild *build = &linked_build;
 };
 
 // The loaded workload's result, or that of one contiguous copy of as many bytes.

@@ -16,6 +16,8 @@ void add_run_options(Arguments &arguments, Settings &settings) {
                     "Time spent timing each contender; by default " +
                         std::to_string(settings.budget_ms),
                     0, 10000);
+    arguments.flag("back-to-back", settings.back_to_back,
+                   "Leave out the 2 ms that pass before each call");
     arguments.count("device", settings.device, "The CUDA device; by default 0");
     arguments.flag("quiet", settings.quiet, "Print failures and the summary, but no progress");
 }

@@ -13,7 +13,9 @@ bool is_worse(Bound bound, double value, double other) {
     return bound == Bound::at_least ? value < other : value > other;
 }
 
-double slack_us(Direction direction) {
+double slack_us(Direction direction, bool paced) {
+    if (paced)
+        return 5;
     return direction.has_pageable_side() ? 2 : 1;
 }
 
@@ -72,16 +74,17 @@ std::optional<double> ratio(std::optional<double> numerator, std::optional<doubl
     return *numerator / *denominator;
 }
 
-Target never_slower_than_driver(Direction direction) {
-    return {formatted("%s: (time - %g us) / driver", direction.name, slack_us(direction)),
+Target never_slower_than_driver(Direction direction, bool paced) {
+    return {formatted("%s: (time - %g us) / %s", direction.name, slack_us(direction, paced),
+                      paced ? "best driver call" : "driver"),
             Bound::at_most,
-            direction.has_pageable_side() ? 1.10 : 1.05,
+            paced || direction.has_pageable_side() ? 1.10 : 1.05,
             {}};
 }
 
-std::optional<double> against_driver(Direction direction, std::optional<double> our_us,
+std::optional<double> against_driver(Direction direction, bool paced, std::optional<double> our_us,
                                      std::optional<double> driver_us) {
-    return our_us ? ratio(*our_us - slack_us(direction), driver_us) : std::nullopt;
+    return our_us ? ratio(*our_us - slack_us(direction, paced), driver_us) : std::nullopt;
 }
 
 } // namespace pitchcopy::bench

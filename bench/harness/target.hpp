@@ -33,10 +33,11 @@ std::vector<Figure> worst_first(const Target &target);
 std::optional<double> geometric_mean(const std::vector<Figure> &figures);
 std::optional<double> ratio(std::optional<double> numerator, std::optional<double> denominator);
 
-// No copy may be more than 5% + 1 us slower than the driver's; with pageable memory, 10% + 2 us.
-// The target comes with no figures, and `against_driver` makes them.
-Target never_slower_than_driver(Direction direction);
-std::optional<double> against_driver(Direction direction, std::optional<double> our_us,
+// Paced, no copy may be more than 10% + 5 us slower than the driver's best call. Back to back, the
+// allowance is 5% + 1 us, or with pageable memory 10% + 2 us. The target comes with no figures, and
+// `against_driver` makes them.
+Target never_slower_than_driver(Direction direction, bool paced);
+std::optional<double> against_driver(Direction direction, bool paced, std::optional<double> our_us,
                                      std::optional<double> driver_us);
 
 } // namespace pitchcopy::bench

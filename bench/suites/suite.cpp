@@ -9,8 +9,11 @@ namespace {
 
 using Contenders = std::vector<Contender>;
 
-Contenders for_shapes(const Workload &, Direction) {
-    return {{"pitchcopy", single_copy}, {"driver", driver_loop}, dense_contender()};
+Contenders for_shapes(const Workload &workload, Direction) {
+    Contenders contenders = driver_contenders(workload.shapes.front());
+    contenders.insert(contenders.begin(), {"pitchcopy", single_copy});
+    contenders.push_back(dense_contender());
+    return contenders;
 }
 
 Contenders for_threads(const Workload &, Direction direction) {

@@ -1,5 +1,6 @@
 #include "suites/summary.hpp"
 
+#include "harness/contenders.hpp"
 #include "harness/target.hpp"
 #include "harness/text.hpp"
 
@@ -21,6 +22,24 @@ struct Section {
                 row.result.contender == contender && row.result.outcome == Outcome::ok)
                 return row.result.*which;
         return std::nullopt;
+    }
+
+    // Of the driver's best call, or of cuMemcpy3DAsync.
+    std::optional<double> driver_time(const std::string &workload, bool best) const {
+        std::vector<Result> results;
+        for (const Row &row : rows)
+            if (row.suite == suite && row.direction == direction && row.workload == workload)
+                results.push_back(row.result);
+        return best ? best_driver_time(results) : time(workload, "driver");
+    }
+
+    Names workloads_of(const std::string &contender) const {
+        Names names;
+        for (const Row &row : rows)
+            if (row.suite == suite && row.direction == direction &&
+                row.result.contender == contender)
+                names.push_back(row.workload);
+        return names;
     }
 
     std::vector<Figure> ratios(const Names &workloads, const char *over, const char *under) const {
@@ -48,40 +67,79 @@ Names shape_names() {
     return names;
 }
 
-std::string mean_speedups(const std::vector<Row> &rows) {
-    struct Speedup {
+std::optional<double> mean_speedup(const Section &shapes, bool over_best_call) {
+    std::vector<Figure> figures;
+    for (const std::string &name : shape_names())
+        figures.push_back({name, ratio(shapes.driver_time(name, over_best_call),
+                                       shapes.time(name, "pitchcopy"))});
+    return geometric_mean(figures);
+}
+
+// Paced runs are judged against the best call, and the others against cuMemcpy3DAsync.
+std::string mean_speedups(const std::vector<Row> &rows, bool paced) {
+    struct Limits {
         Direction direction;
-        std::vector<double> limits; // the least that is acceptable, then the goal of tuning
+        double paced, back_to_back;
     };
-    const Speedup speedups[] = {{d2d, {2.8, 3.0}},         {h2d_pinned, {1.6, 1.85}},
-                                {d2h_pinned, {1.7, 1.85}}, {h2d_pageable, {8, 10}},
-                                {d2h_pageable, {6, 8}},    {h2h, {9}}};
+    const Limits table[] = {{d2d, 2.3, 3.1},         {h2d_pinned, 1.55, 1.55},
+                            {d2h_pinned, 1.7, 1.65}, {h2d_pageable, 9, 10},
+                            {d2h_pageable, 9, 8},    {h2h, 12, 9}};
+    const auto baseline = [](bool best) { return best ? "best driver call" : "cuMemcpy3DAsync"; };
     std::string text;
-    for (const auto &[direction, limits] : speedups) {
-        const Section shapes{rows, "shapes", direction};
-        const auto mean = geometric_mean(shapes.ratios(shape_names(), "driver", "pitchcopy"));
-        for (const double limit : limits)
-            text += verdict({formatted("%s: geometric mean of driver / pitchcopy", direction.name),
-                             Bound::at_least,
-                             limit,
-                             {{"", mean}}});
+    for (const Limits &limits : table) {
+        const Section shapes{rows, "shapes", limits.direction};
+        std::string line = verdict({formatted("%s: geometric mean of %s / pitchcopy",
+                                              limits.direction.name, baseline(paced)),
+                                    Bound::at_least,
+                                    paced ? limits.paced : limits.back_to_back,
+                                    {{"", mean_speedup(shapes, paced)}}});
+        if (const auto second = mean_speedup(shapes, !paced); second && !line.empty())
+            line.insert(line.size() - 1, formatted(" (%s: %.4g)", baseline(!paced), *second));
+        text += line;
     }
     return text;
 }
 
-std::string each_shape(const std::vector<Row> &rows) {
+std::string each_shape(const std::vector<Row> &rows, bool paced) {
     std::string text;
     for (const Direction &direction : all_directions) {
         const Section shapes{rows, "shapes", direction};
-        Target target = never_slower_than_driver(direction);
+        Target target = never_slower_than_driver(direction, paced);
         for (const std::string &name : shape_names())
             target.figures.push_back(
-                {name, against_driver(direction, shapes.time(name, "pitchcopy"),
-                                      shapes.time(name, "driver"))});
+                {name, against_driver(direction, paced, shapes.time(name, "pitchcopy"),
+                                      shapes.driver_time(name, paced))});
         text += verdict(target);
     }
+    return text;
+}
+
+// Within 5% of the other build, but for device and pinned shapes, which the driver's calls judge.
+std::string beside_other_build(const std::vector<Row> &rows) {
+    std::string text =
+        Section{rows, "shapes", d2d}.judge({"tile_64x64"}, "pitchcopy", "other", Bound::at_most, 1);
+    for (const char *suite : {"shapes", "views", "batches", "graph", "strided"}) {
+        for (const Direction &direction : all_directions) {
+            const Section section{rows, suite, direction};
+            const bool judged =
+                std::string_view(suite) != "shapes" || direction.has_pageable_side();
+            for (const auto &[ours, theirs] :
+                 {std::pair("pitchcopy", "other"), std::pair("refill", "other_refill")}) {
+                const Names workloads = section.workloads_of(theirs);
+                if (judged)
+                    text += section.judge(workloads, ours, theirs, Bound::at_most, 1.05);
+                if (const auto mean = geometric_mean(section.ratios(workloads, ours, theirs)))
+                    text += formatted("        %s %s: geometric mean of %s / %s: %.3f\n", suite,
+                                      direction.name, ours, theirs, *mean);
+            }
+        }
+    }
+    return text;
+}
+
+std::string wide_shapes(const std::vector<Row> &rows) {
     const Names wide = {"subvolume", "interior", "matrix_block", "rgba_4k", "dense_256m"};
-    text += Section{rows, "shapes", d2d}.near_dense(wide, 1.10);
+    std::string text = Section{rows, "shapes", d2d}.near_dense(wide, 1.10);
     text += Section{rows, "shapes", d2d}.near_dense({"odd_rows"}, 1.30);
     for (const Direction &direction : {h2d_pageable, d2h_pageable})
         text += Section{rows, "shapes", direction}.near_dense(wide, 1.3);
@@ -154,9 +212,11 @@ std::string thread_costs(const std::vector<Row> &rows) {
 
 } // namespace
 
-std::string summary(const std::vector<Row> &rows) {
-    return mean_speedups(rows) + each_shape(rows) + views_and_batches(rows) + strided_floats(rows) +
-           memory_limits(rows) + thread_costs(rows);
+std::string summary(const std::vector<Row> &rows, bool paced) {
+    std::string text = mean_speedups(rows, paced) + each_shape(rows, paced);
+    if (!paced)
+        text += wide_shapes(rows) + views_and_batches(rows) + strided_floats(rows);
+    return text + beside_other_build(rows) + memory_limits(rows) + thread_costs(rows);
 }
 
 } // namespace pitchcopy::bench

@@ -5,7 +5,8 @@
 
 namespace pitchcopy::bench {
 
-// A line for each target that the rows bear on, then the cost of host threads.
-std::string summary(const std::vector<Row> &rows);
+// A line for each target that the rows bear on, then the cost of host threads. Paced runs
+// and those back to back have different targets.
+std::string summary(const std::vector<Row> &rows, bool paced);
 
 } // namespace pitchcopy::bench

@@ -42,7 +42,7 @@ void judge_against_driver(const std::vector<SweepRow> &rows, Findings &findings)
     Ranking ranking;
     size_t untimed = 0;
     for (const Direction &direction : all_directions) {
-        Target target = never_slower_than_driver(direction);
+        Target target = never_slower_than_driver(direction, false);
         for (const SweepRow &row : rows) {
             if (row.direction != direction || row.workload->shapes.empty())
                 continue;
@@ -51,7 +51,7 @@ void judge_against_driver(const std::vector<SweepRow> &rows, Findings &findings)
                 continue;
             }
             const auto value =
-                against_driver(direction, row.race.time("chosen"), row.race.time("driver"));
+                against_driver(direction, false, row.race.time("chosen"), row.race.time("driver"));
             target.figures.push_back({row.workload->name + (row.cold ? " cold" : ""), value});
             ranking.add(row, value);
         }

@@ -94,7 +94,7 @@ private:
 
     void run_case(const Limits &limits, Direction direction, bool cold) {
         const Workload &workload = workloads_[done_];
-        Timing timing = {static_cast<double>(settings_.budget_ms)};
+        Timing timing = {static_cast<double>(settings_.budget_ms), {}, !settings_.back_to_back};
         if (cold)
             timing.before_each = [this] { evictor_.evict(); };
         const SweepRow &row = rows_.emplace_back(

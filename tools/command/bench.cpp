@@ -13,6 +13,10 @@ int bench_subcommand(Arguments &arguments) {
     arguments.list("suite", settings.suites, "Only these suites; by default all but memory",
                    bench::suite_names());
     arguments.list("shape", settings.workloads, "Only the shapes, views or batches so named");
+    arguments.list("contender", settings.contenders,
+                   "Only these contenders, such as pitchcopy,other");
+    arguments.text("beside", "LIBRARY", settings.other_library,
+                   "Time this other build of libpitchcopy.so too, as the contender 'other'");
     bench::add_run_options(arguments, settings);
     if (const std::optional<Region> region = parse_with_region(arguments)) {
         for (const std::string filter : {"suite", "shape"})

@@ -3,13 +3,14 @@
 import csv
 import io
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import unittest
 from pathlib import Path
 
-COMMAND, SWEEP, PRELOAD = sys.argv[1:4]
+COMMAND, SWEEP, LIBRARY, PRELOAD = sys.argv[1:5]
 TABLES = Path(__file__).resolve().parents[3] / "bench" / "tables.py"
 
 
@@ -65,6 +66,9 @@ class Programs(unittest.TestCase):
             (COMMAND, "bench --suite threads --direction d2d", "measure nothing"),
             (COMMAND, "bench --direction up", "up"),
             (COMMAND, "bench --csv /", "cannot write /"),
+            (COMMAND, "bench --contender other", "contender named other"),
+            (COMMAND, "bench --beside absent.so", "cannot load"),
+            (COMMAND, f"bench --beside {LIBRARY}", "already using"),
             (SWEEP, "--set speed=1", "no threshold named speed"),
             (SWEEP, "--set speed", "name=number"),
             (SWEEP, "--min-row 9 --max-row 8", "--min-row"),
@@ -135,8 +139,34 @@ class Programs(unittest.TestCase):
             rows = rows_of(path.read_text())
             tables = subprocess.check_output([sys.executable, "-B", TABLES, path], text=True)
         self.assertIn("timings mean nothing", text)
-        self.assertEqual([(row["bytes"], row["status"]) for row in rows], [("120", "ok")] * 18)
-        self.assertEqual(tables.count("| pitchcopy | driver | dense |"), 6)
+        self.assertEqual([(row["bytes"], row["status"]) for row in rows], [("120", "ok")] * 24)
+        self.assertEqual(tables.count("| pitchcopy | driver | driver_2d | dense |"), 6)
+
+    def test_bench_times_each_driver_call_that_fits(self):
+        def contenders(shape):
+            text = self.output(COMMAND, f"bench {shape} --direction d2d --budget-ms 0 --csv -")
+            self.assertEqual({row["status"] for row in rows_of(text)}, {"ok"})
+            return {row["contender"] for row in rows_of(text)} - {"pitchcopy", "dense"}
+
+        volume = "--width 8 --height 3 --depth 2"
+        self.assertEqual(contenders(volume), {"driver", "driver_2d", "driver_flat"})
+        self.assertEqual(contenders(f"{volume} --dst-pitch 9"), {"driver", "driver_2d"})
+        self.assertEqual(contenders(f"{volume} --src-height 4"), {"driver"})
+
+    def test_bench_is_paced_unless_told(self):
+        for flag, pace in (("", "paced"), ("--back-to-back", "back to back")):
+            text = self.output(COMMAND, f"bench --width 8 --budget-ms 0 --csv - {flag}")
+            self.assertEqual({row["pace"] for row in rows_of(text)}, {pace})
+
+    def test_bench_times_another_build(self):
+        cases = "bench --shape column,tiles,halo26 --direction d2d --budget-ms 0 --csv -"
+        with tempfile.TemporaryDirectory() as folder:
+            other = shutil.copy(LIBRARY, folder)
+            text = self.output(COMMAND, f"{cases} --beside {other} --contender other,other_refill")
+        rows = rows_of(text)
+        self.assertEqual({row["status"] for row in rows}, {"ok"})
+        self.assertEqual({row["contender"] for row in rows}, {"other", "other_refill"})
+        self.assertEqual({row["suite"] for row in rows}, {"shapes", "batches", "graph"})
 
     def test_a_sweeps_shape_can_be_run_again_alone(self):
         def shapes(arguments):

@@ -62,6 +62,17 @@ void verdicts_follow_the_figures(void **) {
     assert_false(geometric_mean({{"a", 2}, {"b", {}}}).has_value());
 }
 
+void the_baseline_is_the_quickest_driver_call(void **) {
+    const auto result = [](const char *name, double us, Outcome outcome = Outcome::ok) {
+        return Result{name, "", outcome, "", us};
+    };
+    std::vector<Result> results = {result("pitchcopy", 1), result("driver", 9),
+                                   result("driver_2d", 7), result("dense", 2)};
+    assert_float_equal(best_driver_time(results).value_or(0), 7, 0);
+    results.push_back(result("driver_flat", 0, Outcome::failed));
+    assert_false(best_driver_time(results).has_value());
+}
+
 void full_workloads_have_their_stated_sizes(void **) {
     const uint64_t copies[] = {26, 26, 256, 2048, 4096};
     const uint64_t bytes[] = {3170368, 3170368, 38535168, 134217728, 16777216};
@@ -123,6 +134,7 @@ int main() {
     const CMUnitTest tests[] = {
         cmocka_unit_test(wrong_copies_are_caught),
         cmocka_unit_test(verdicts_follow_the_figures),
+        cmocka_unit_test(the_baseline_is_the_quickest_driver_call),
         cmocka_unit_test(full_workloads_have_their_stated_sizes),
         cmocka_unit_test(random_shapes_keep_to_their_ranges),
         cmocka_unit_test(sectors_equal_a_count_of_each_byte),

@@ -23,7 +23,8 @@ if wanted['tools'].allowed()
 
   # The preload is for the programs alone: a sanitizer's runtime would bring Python down.
   test('command', find_program('python3'),
-    args: [files('command_test.py'), pitchcopy_program, sweep_program, mock_env['LD_PRELOAD']],
+    args: [files('command_test.py'), pitchcopy_program, sweep_program, pitchcopy_lib,
+           mock_env['LD_PRELOAD']],
     depends: mock_targets,
     suite: 'tools',
     timeout: 120,
