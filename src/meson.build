@@ -34,8 +34,26 @@ pitchcopy_lib = shared_library('pitchcopy',
 )
 pitchcopy_dep = declare_dependency(link_with: pitchcopy_lib, include_directories: public_include)
 meson.override_dependency('pitchcopy', pitchcopy_dep)
+
+# The preload opens the library from its own folder, so it is built here and installed beside it.
+# Its dlsym is in assembly, for the two processors that CUDA runs on.
+pkgconfig_variables = []
+if host_machine.cpu_family() in ['x86_64', 'aarch64']
+  subdir('preload')
+  preload_lib = shared_library('pitchcopy-preload',
+    link_whole: preload_parts,
+    dependencies: [threads_dep, dl_dep],
+    link_args: ['-Wl,--version-script=' + preload_exports, '-Wl,-Bsymbolic-functions',
+                '-Wl,-z,nodelete', '-Wl,--as-needed'],
+    link_depends: preload_exports,
+    install: true,
+  )
+  pkgconfig_variables += 'preload=${libdir}/libpitchcopy-preload.so'
+endif
+
 pkgconfig.generate(pitchcopy_lib,
   description: 'Checked, fast 2D, 3D and strided copies between host and GPU memory',
+  variables: pkgconfig_variables,
 )
 
 # For unit tests and the tuning sweep, which reach beneath the C interface.

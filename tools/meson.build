@@ -11,6 +11,8 @@ if wanted['tools'].allowed()
     'command/launch.cpp',
     'command/main.cpp',
     'command/region.cpp',
+    'command/run.cpp',
+    include_directories: src_include,
     cpp_args: '-DPITCHCOPY_BINDIR_TO_LIBDIR="@0@"'.format(bindir_to_libdir),
     link_with: suites_lib,
     dependencies: [harness_dep, pitchcopy_dep],

@@ -3,9 +3,9 @@
 
 need_abi_tools() { need_command abidiff abigail-tools; }
 
-# list_exports LIBRARY
+# list_exports LIBRARY: but for the entry that only the preload library calls.
 list_exports() {
-    nm --dynamic --defined-only "$1" | awk '$2 != "A" { print $3 }' | LC_ALL=C sort
+    nm --dynamic --defined-only "$1" | awk '$2 != "A" && $3 !~ /_PRIVATE$/ { print $3 }' | LC_ALL=C sort
 }
 
 # The library's own debug information would hold its internal types and lack the plugin interface.
@@ -15,6 +15,7 @@ list_exports() {
 dump_types() {
     {
         echo '#include <pitchcopy/backend.h>'
+        echo '#include <pitchcopy/compat/base.h>'
         { list_exports "$2" && echo pc_backend_init; } | sed -E 's/@.*//; s/.*/__typeof__(&) *&_type;/'
         echo 'pc_backend_init_fn pc_backend_init_fn_type;'
     } >"$PC_SCRATCH/interface.c"

@@ -134,6 +134,200 @@ TEST(the_runtimes_arguments) {
     buffer_free(&device);
 }
 
+TEST(a_short_pitch_of_one_row_is_an_invalid_value) {
+    char from[8] = "", to[8];
+    assert_int_equal(pc_cudaMemcpy2D(to, 4, from, 8, 8, 1, cudaMemcpyHostToHost),
+                     cudaErrorInvalidValue);
+}
+
+TEST(memory_that_the_driver_takes_under_another_name) {
+    buffer device = buffer_new(DEVICE, 2048), mapped = buffer_new(PINNED, 2048);
+    buffer other = buffer_new(DEVICE, 2048);
+    for (size_t row = 0; row < 4; row++) {
+        memcpy(mapped.expected + 512 * row, device.expected + 512 * row, 30);
+        memcpy(other.expected + 512 * row, device.expected + 512 * row, 30);
+    }
+    EXPECT(!pc_cudaMemcpy2D(mapped.data, 512, device.data, 512, 30, 4, cudaMemcpyDeviceToDevice));
+    EXPECT(!pc_cudaMemcpy2D(other.data, 512, device.data, 512, 30, 4, cudaMemcpyHostToDevice));
+    EXPECT_BUFFER(&mapped);
+    EXPECT_BUFFER(&other);
+    buffer_free(&device);
+    buffer_free(&mapped);
+    buffer_free(&other);
+}
+
+static void fill_with_7(void *bytes) {
+    memset(bytes, 7, 8);
+}
+
+TEST(a_copy_between_pageable_buffers_follows_stream_0) {
+    char from[8] = "", to[8] = "";
+    const CUDA_MEMCPY2D copy = {.srcMemoryType = CU_MEMORYTYPE_HOST,
+                                .srcHost = from,
+                                .dstMemoryType = CU_MEMORYTYPE_HOST,
+                                .dstHost = to,
+                                .WidthInBytes = 4,
+                                .Height = 2};
+    gate *g = gate_shut(NULL);
+    CU(cuLaunchHostFunc, NULL, fill_with_7, from);
+    gate_open_soon(g);
+    const CUresult result = pc_cuMemcpy2DUnaligned(&copy);
+    gate_finish(g);
+    assert_int_equal(result, CUDA_SUCCESS);
+    EXPECT_BYTES(to, "\7\7\7\7\7\7\7\7", 8);
+}
+
+static cudaArray_t array_new(size_t depth, CUarray_format format, unsigned channels) {
+    const CUDA_ARRAY3D_DESCRIPTOR texels = {16, 8, depth, format, channels, 0};
+    CUarray array = NULL;
+    CU(cuArray3DCreate, &array, &texels);
+    return (cudaArray_t)array;
+}
+
+TEST(the_runtimes_2d_forms_with_arrays) {
+    cudaArray_t first = array_new(0, CU_AD_FORMAT_UNSIGNED_INT16, 1);
+    cudaArray_t second = array_new(0, CU_AD_FORMAT_UNSIGNED_INT8, 2);
+    const enum cudaMemcpyKind up = cudaMemcpyHostToDevice, down = cudaMemcpyDeviceToHost;
+    char back[] = ".......";
+    EXPECT(!pc_cudaMemcpy2DToArray(first, 2, 1, "ab-cd-", 3, 2, 2, up));
+    EXPECT(!pc_cudaMemcpy2DToArrayAsync(first, 4, 1, "ef-gh-", 3, 2, 2, up, NULL));
+    EXPECT(!pc_cudaMemcpy2DArrayToArray(second, 6, 3, first, 2, 1, 4, 2, cudaMemcpyDefault));
+    EXPECT(!pc_cudaMemcpy2DFromArray(back, 5, second, 8, 3, 2, 2, down));
+    EXPECT(!pc_cudaMemcpy2DFromArrayAsync(back + 2, 2, second, 6, 4, 2, 1, down, NULL));
+    assert_string_equal(back, "efcd.gh");
+
+    assert_int_equal(pc_cudaMemcpy2DToArray(first, 0, 0, back, 2, 2, 2, down),
+                     cudaErrorInvalidMemcpyDirection);
+    assert_int_equal(pc_cudaMemcpy2DToArray(first, 0, 0, back, 1, 2, 2, up),
+                     cudaErrorInvalidPitchValue);
+    assert_int_equal(pc_cudaMemcpy2DToArray(first, 0, 7, back, 2, 2, 2, up), cudaErrorInvalidValue);
+    CU(cuArrayDestroy, (CUarray)first);
+    CU(cuArrayDestroy, (CUarray)second);
+}
+
+/* The extent and the array's origin count texels, and the pointer's origin counts bytes. */
+TEST(the_runtimes_3d_forms) {
+    cudaArray_t array = array_new(4, CU_AD_FORMAT_UNSIGNED_INT16, 1);
+    buffer device = buffer_new(DEVICE, 8);
+    char from[] = "-ab-cd-ef-gh", back[] = "........";
+    const struct cudaMemcpy3DParms up = {.srcPtr = {from, 3, 3, 2},
+                                         .srcPos = {1, 0, 0},
+                                         .dstArray = array,
+                                         .dstPos = {15, 6, 2},
+                                         .extent = {1, 2, 2},
+                                         .kind = cudaMemcpyHostToDevice};
+    struct cudaMemcpy3DPeerParms across = {.srcArray = array,
+                                           .srcPos = up.dstPos,
+                                           .dstPtr = {device.data, 2, 2, 2},
+                                           .extent = up.extent};
+    struct cudaMemcpy3DParms down = {.srcPtr = across.dstPtr,
+                                     .dstPtr = {back, 2, 2, 2},
+                                     .extent = {2, 2, 2},
+                                     .kind = cudaMemcpyDefault};
+    EXPECT(!pc_cudaMemcpy3DAsync(&up, NULL));
+    EXPECT(!pc_cudaMemcpy3DPeerAsync(&across, NULL));
+    EXPECT(!pc_cudaMemcpy3D(&down));
+    assert_string_equal(back, "abcdefgh");
+
+    across.dstDevice = device_count();
+    assert_int_equal(pc_cudaMemcpy3DPeer(&across), cudaErrorInvalidDevice);
+    down.dstArray = array;
+    assert_int_equal(pc_cudaMemcpy3D(&down), cudaErrorInvalidValue);
+    CU(cuArrayDestroy, (CUarray)array);
+    buffer_free(&device);
+}
+
+TEST(the_drivers_peer_forms) {
+    buffer src = buffer_new(DEVICE, 64), dst = buffer_new(DEVICE, 64);
+    CUDA_MEMCPY3D_PEER copy = {.srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                               .srcDevice = (CUdeviceptr)src.data,
+                               .srcContext = current_context(),
+                               .srcPitch = 8,
+                               .srcHeight = 3,
+                               .srcZ = 1,
+                               .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+                               .dstDevice = (CUdeviceptr)dst.data,
+                               .dstContext = current_context(),
+                               .dstPitch = 4,
+                               .dstHeight = 2,
+                               .dstZ = 2,
+                               .WidthInBytes = 3,
+                               .Height = 1,
+                               .Depth = 1};
+    EXPECT(!pc_cuMemcpy3DPeerAsync(&copy, NULL));
+    copy.dstY = 1;
+    EXPECT(!pc_cuMemcpy3DPeer(&copy));
+    memcpy(dst.expected + 16, src.expected + 24, 3);
+    memcpy(dst.expected + 20, src.expected + 24, 3);
+    EXPECT_BUFFER(&dst);
+    buffer_free(&src);
+    buffer_free(&dst);
+}
+
+TEST(batches) {
+#if CUDA_VERSION >= 13000
+    cudaArray_t array = array_new(0, CU_AD_FORMAT_UNSIGNED_INT16, 1);
+    CUstream stream = stream_new();
+    char from[] = "ab--cd--", to[] = "....", back[] = "....";
+    const CUDA_MEMCPY3D_BATCH_OP up = {
+        {CU_MEMCPY_OPERAND_TYPE_POINTER, {.ptr = {.ptr = (CUdeviceptr)from, .rowLength = 2}}},
+        {CU_MEMCPY_OPERAND_TYPE_ARRAY, {.array = {(CUarray)array, {3, 1, 0}}}},
+        {1, 2, 1},
+        CU_MEMCPY_SRC_ACCESS_ORDER_STREAM,
+        0};
+    const struct cudaMemcpy3DBatchOp down[] = {
+        {{cudaMemcpyOperandTypeArray, {.array = {array, {3, 1, 0}}}},
+         {cudaMemcpyOperandTypePointer, {.ptr = {.ptr = back}}},
+         {1, 2, 1},
+         cudaMemcpySrcAccessOrderAny,
+         0},
+        {{cudaMemcpyOperandTypePointer, {.ptr = {.ptr = from, .rowLength = 4}}},
+         {cudaMemcpyOperandTypePointer, {.ptr = {.ptr = to, .rowLength = 2}}},
+         {1, 2, 1},
+         cudaMemcpySrcAccessOrderDuringApiCall,
+         0}};
+    _Static_assert(sizeof up == sizeof *down, "the header takes them for one type");
+    assert_int_equal(pc_cuMemcpy3DBatchAsync(1, &up, 0, NULL), CUDA_ERROR_INVALID_VALUE);
+    EXPECT(!pc_cuMemcpy3DBatchAsync(1, &up, 0, stream));
+    EXPECT(!pc_cudaMemcpy3DBatchAsync(2, down, 0, stream));
+    CU(cuStreamSynchronize, stream);
+    assert_string_equal(back, "abcd");
+    assert_string_equal(to, "a.c.");
+    CU(cuArrayDestroy, (CUarray)array);
+    CU(cuStreamDestroy, stream);
+#else
+    skip_unless(false, "this needs Toolkit 13");
+#endif
+}
+
+TEST(a_block_compressed_array) {
+    cudaArray_t array = array_new(0, CU_AD_FORMAT_BC1_UNORM, 4);
+    char back[17] = "";
+    const char blocks[] = "one_row_two_rows";
+    EXPECT(!pc_cudaMemcpy2DToArray(array, 8, 0, blocks, 8, 8, 2, cudaMemcpyHostToDevice));
+    const CUDA_MEMCPY2D down = {.srcMemoryType = CU_MEMORYTYPE_ARRAY,
+                                .srcArray = (CUarray)array,
+                                .srcXInBytes = 8,
+                                .dstMemoryType = CU_MEMORYTYPE_HOST,
+                                .dstHost = back,
+                                .dstPitch = 8,
+                                .WidthInBytes = 8,
+                                .Height = 2};
+    assert_int_equal(pc_cuMemcpy2D(&down), CUDA_SUCCESS);
+    assert_string_equal(back, blocks);
+    CU(cuArrayDestroy, (CUarray)array);
+}
+
+TEST(a_copy_after_shutdown) {
+    skip_unless(on_mock(), "it needs the mock's controls");
+    buffer device = buffer_new(DEVICE, 8);
+    MOCK(pc_mock_set_shut_down)(1);
+    const cudaError_t result = pc_cudaMemcpy2D(device.data, 4, "ab", 1, 1, 2, cudaMemcpyDefault);
+    MOCK(pc_mock_set_shut_down)(0);
+    assert_int_equal(result, cudaErrorCudartUnloading);
+    buffer_free(&device);
+}
+
 TEST(statuses_become_cudas_codes) {
     const pc_error plain = {0}, from_driver = {.driver_code = CUDA_ERROR_ILLEGAL_ADDRESS};
     const int codes[][3] = {
@@ -160,6 +354,15 @@ int main(void) {
         cmocka_unit_test(empty_copies),
         cmocka_unit_test(through_an_array_on_a_stream),
         cmocka_unit_test(the_runtimes_arguments),
+        cmocka_unit_test(a_short_pitch_of_one_row_is_an_invalid_value),
+        cmocka_unit_test(memory_that_the_driver_takes_under_another_name),
+        cmocka_unit_test(a_copy_between_pageable_buffers_follows_stream_0),
+        cmocka_unit_test(the_runtimes_2d_forms_with_arrays),
+        cmocka_unit_test(the_runtimes_3d_forms),
+        cmocka_unit_test(the_drivers_peer_forms),
+        cmocka_unit_test(batches),
+        cmocka_unit_test(a_block_compressed_array),
+        cmocka_unit_test(a_copy_after_shutdown),
         cmocka_unit_test(statuses_become_cudas_codes),
     };
     return RUN_TESTS(tests);
