@@ -63,6 +63,11 @@ const Struct &input(const Struct *given, const char *name) {
     return *given;
 }
 
+// False too for parameters that cannot be read, which `input` then refuses.
+inline bool has_many_axes(const pc_strided_params *params) {
+    return params != nullptr && params->struct_size >= sizeof *params && params->rank > PC_MAX_RANK;
+}
+
 pc_options read_options(const pc_options *given);
 
 } // namespace pitchcopy

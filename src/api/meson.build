@@ -1,5 +1,5 @@
 layers += static_library('api',
-  'boundary.cpp', 'copies.cpp', 'devices.cpp', 'library.cpp', 'plans.cpp',
+  'batches.cpp', 'boundary.cpp', 'copies.cpp', 'devices.cpp', 'library.cpp', 'plans.cpp',
   kwargs: layer_options,
 )
 # What the porting header and the preload library call.

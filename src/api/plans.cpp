@@ -1,6 +1,7 @@
 // Plans, and plans as graph nodes.
 #include "api/boundary.hpp"
 
+#include "api/indexed.hpp"
 #include "core/check.hpp"
 #include "core/params.hpp"
 #include "plan/plan.hpp"
@@ -21,8 +22,12 @@ pc_status adding(pc_plan *plan, pc_error *error, Body &&body) {
         try {
             body();
         } catch (const Failure &cause) {
-            throw at_copy(first + (cause.error.index != PC_NO_INDEX ? cause.error.index : 0),
-                          cause);
+            const pc_error &within = cause.error;
+            Failure refusal =
+                at_copy(first + (within.index != PC_NO_INDEX ? within.index : 0), cause);
+            if (within.other_index != PC_NO_INDEX)
+                refusal.error.other_index = first + within.other_index;
+            fail(refusal);
         }
     });
 }
@@ -70,18 +75,37 @@ pc_status pc_plan_addnd(pc_plan *plan, void *dst, const void *src, const pc_memc
     return add(plan, dst, src, params, error);
 }
 
+pc_status pc_plan_add_strided(pc_plan *plan, void *dst, const void *src,
+                              const pc_strided_params *params, pc_error *error) {
+    if (!has_many_axes(params))
+        return add(plan, dst, src, params, error);
+    return adding(plan, error, [&] {
+        ManyAxes many(input(params, "params"));
+        plan->add(many, dst, src);
+    });
+}
+
 pc_status pc_plan_add_indexed(pc_plan *plan, void *dst, const void *src,
                               const pc_memcpynd_params *params, const uint64_t *dst_offsets,
                               const uint64_t *src_offsets, size_t count, pc_error *error) {
     return adding(plan, error, [&] {
         Request request = describe(input(params, "params"));
-        plan->check_room(count);
+        check_room(plan->size(), count);
         request.count = count;
         request.empty = request.empty || count == 0;
         if (!request.empty)
             index_copies(request, items(dst_offsets, count, "dst_offsets"),
                          items(src_offsets, count, "src_offsets"));
         plan->add(request, dst, src);
+    });
+}
+
+pc_status pc_plan_add_blocks(pc_plan *plan, void *const *dsts, const void *const *srcs,
+                             size_t buffers, const pc_memcpynd_params *block,
+                             const pc_indexed_params *indices, pc_error *error) {
+    return adding(plan, error, [&] {
+        IndexedCopy copy = read_indexed(dsts, srcs, buffers, block, indices);
+        plan->add(copy);
     });
 }
 

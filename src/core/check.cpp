@@ -47,18 +47,6 @@ void index_region(Region &region, std::span<const uint64_t> offsets) {
                           region.size == 0 ? "; if it is not known, say PC_SIZE_UNKNOWN" : ""));
 }
 
-void check_size(const Region &region) {
-    if (region.size != PC_SIZE_UNKNOWN &&
-        (region.begin() < 0 || static_cast<uint64_t>(region.end()) > region.size))
-        refuse_size(region);
-}
-
-void set_pointer(Region &region, const void *pointer) {
-    if (pointer == nullptr)
-        fail(PC_ERR_INVALID_VALUE, "%s, the %s, is NULL", region.role->field, region.role->noun);
-    region.pointer = reinterpret_cast<uintptr_t>(pointer);
-}
-
 [[noreturn, gnu::cold]] void refuse_wrap(const Region &region) {
     const Stray stray = region.first_outside(-Wide{region.pointer}, UINT64_MAX - region.pointer);
     region.refuse(stray.copy,
@@ -67,13 +55,6 @@ void set_pointer(Region &region, const void *pointer) {
                           " from %s 0x%" PRIx64,
                           region.role->noun, static_cast<int64_t>(stray.begin),
                           static_cast<int64_t>(stray.end), region.role->field, region.pointer));
-}
-
-// A region ends past its pointer, and spans less than 2^64 bytes.
-void check_no_wrap(const Region &region) {
-    const Range range = region.range();
-    if (range.end < region.pointer || (region.begin() < 0 && range.begin > region.pointer))
-        refuse_wrap(region);
 }
 
 [[noreturn, gnu::cold]] void refuse_strides(const Transfer &transfer, Overlap overlap) {
@@ -91,23 +72,6 @@ void check_no_wrap(const Region &region) {
     fail(refusal);
 }
 
-void simplify_and_check_writes(Transfer &transfer) {
-    if (has_array(transfer))
-        return;
-    // A pitch that holds its row, and a slice that holds its rows, already keep rows apart.
-    const bool strided = transfer.form == PC_FORM_ND;
-    for (uint32_t axis = 0; strided && axis < transfer.rank; ++axis) {
-        if (transfer.dst.stride[axis] == 0 && transfer.extent[axis] > 1)
-            fail(PC_ERR_OVERLAP,
-                 "dst_stride[%u] is 0 with extent %" PRIu64 ", so a byte is written twice", axis,
-                 transfer.extent[axis]);
-    }
-    simplify(transfer);
-    if (const Overlap overlap = strided ? writes_twice(transfer) : Overlap::none;
-        overlap != Overlap::none)
-        refuse_strides(transfer, overlap);
-}
-
 [[gnu::noinline]] void check_array_boxes(Request &request) {
     const Transfer &transfer = request.transfer;
     if (!is_array(transfer.dst) || !is_array(transfer.src) ||
@@ -120,13 +84,16 @@ void simplify_and_check_writes(Transfer &transfer) {
         if (dst[axis] >= src[axis] + box[axis] || src[axis] >= dst[axis] + box[axis])
             return;
     }
-    if (!lands_on_itself(request, 0))
+    if (lands_on_itself(request, 0))
+        request.copies_onto_themselves = 1;
+    else if (request.allow_overlap)
+        request.overlaps = true;
+    else
         fail(PC_ERR_OVERLAP,
              "src and dst overlap in one array: a box of %" PRIu64 " bytes x %" PRIu64 " x %" PRIu64
              " from (%" PRIu64 ", %" PRIu64 ", %" PRIu64 ") to (%" PRIu64 ", %" PRIu64 ", %" PRIu64
              ")",
              box[0], box[1], box[2], src[0], src[1], src[2], dst[0], dst[1], dst[2]);
-    request.copies_onto_themselves = 1;
 }
 
 uint64_t first_byte(const Region &region, uint64_t copy) {
@@ -137,18 +104,23 @@ uint64_t span_of(const Region &region) {
     return static_cast<uint64_t>(region.reach.end - region.reach.begin);
 }
 
-void check_reads_against_writes(const Request &request, uint64_t copy) {
+void check_reads_against_writes(Request &request, uint64_t copy) {
     Transfer transfer = request.transfer;
     transfer.dst.address += request.dst.offset(copy);
     transfer.src.address += request.src.offset(copy);
     const Overlap overlap = reads_what_it_writes(transfer);
     if (overlap == Overlap::none)
         return;
+    if (request.allow_overlap) {
+        request.overlaps = true;
+        return;
+    }
     const bool found = overlap == Overlap::found;
     request.dst.refuse(
         copy, failure(found ? PC_ERR_OVERLAP : PC_ERR_NOT_SUPPORTED,
                       "%s: the source spans %" PRIu64 " bytes from 0x%" PRIx64
-                      ", and the destination %" PRIu64 " from 0x%" PRIx64,
+                      ", and the destination %" PRIu64 " from 0x%" PRIx64
+                      "; to copy as memmove does, set PC_ALLOW_OVERLAP",
                       found ? "src and dst overlap, so a byte is both read and written"
                             : "whether src and dst overlap could not be decided within the limit "
                               "of work",
@@ -168,7 +140,7 @@ void check_reads_against_writes(const Request &request, uint64_t copy) {
             continue;
         if (lands_on_itself(request, copy)) {
             ++request.copies_onto_themselves;
-        } else {
+        } else if (!request.overlaps) {
             check_reads_against_writes(request, copy);
             cleared_distance = to - from;
         }
@@ -176,6 +148,47 @@ void check_reads_against_writes(const Request &request, uint64_t copy) {
 }
 
 } // namespace
+
+void check_size(const Region &region) {
+    if (region.size != PC_SIZE_UNKNOWN &&
+        (region.begin() < 0 || static_cast<uint64_t>(region.end()) > region.size))
+        refuse_size(region);
+}
+
+void set_pointer(Region &region, const void *pointer) {
+    if (pointer == nullptr)
+        fail(PC_ERR_INVALID_VALUE, "%s, the %s, is NULL", region.role->field, region.role->noun);
+    region.pointer = reinterpret_cast<uintptr_t>(pointer);
+}
+
+// A region ends past its pointer, and spans less than 2^64 bytes.
+void check_no_wrap(const Region &region) {
+    const Range range = region.range();
+    if (range.end < region.pointer || (region.begin() < 0 && range.begin > region.pointer))
+        refuse_wrap(region);
+}
+
+void check_no_zero_stride(std::span<const uint64_t> extents, const int64_t *dst_strides) {
+    for (size_t axis = 0; axis < extents.size(); ++axis) {
+        if (dst_strides[axis] == 0 && extents[axis] > 1)
+            fail(PC_ERR_OVERLAP,
+                 "dst_stride[%zu] is 0 with extent %" PRIu64 ", so a byte is written twice", axis,
+                 extents[axis]);
+    }
+}
+
+void simplify_and_check_writes(Transfer &transfer) {
+    if (has_array(transfer))
+        return;
+    // A pitch that holds its row, and a slice that holds its rows, already keep rows apart.
+    const bool strided = transfer.form == PC_FORM_ND;
+    if (strided)
+        check_no_zero_stride({transfer.extent, transfer.rank}, transfer.dst.stride);
+    simplify(transfer);
+    if (const Overlap overlap = strided ? writes_twice(transfer) : Overlap::none;
+        overlap != Overlap::none)
+        refuse_strides(transfer, overlap);
+}
 
 void index_copies(Request &request, std::span<const uint64_t> dst_offsets,
                   std::span<const uint64_t> src_offsets) {

@@ -5,6 +5,15 @@
 
 namespace pitchcopy {
 
+// The rules for one side, which the functions below apply to both.
+void set_pointer(Region &region, const void *pointer); // refuses NULL
+void check_size(const Region &region);
+void check_no_wrap(const Region &region); // past either end of the address space
+void check_no_zero_stride(std::span<const uint64_t> extents, const int64_t *dst_strides);
+
+// Simplifies a transfer that has no array, and refuses one that writes a byte twice.
+void simplify_and_check_writes(Transfer &transfer);
+
 // Makes the request, which is not empty, one of several copies. The offsets must outlive it.
 void index_copies(Request &request, std::span<const uint64_t> dst_offsets,
                   std::span<const uint64_t> src_offsets);

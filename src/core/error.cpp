@@ -1,5 +1,8 @@
 #include "core/error.hpp"
 
+#include "core/text.hpp"
+
+#include <cinttypes>
 #include <cstdarg>
 #include <cstdio>
 #include <new>
@@ -50,6 +53,22 @@ void fail(pc_status status, const char *format, ...) {
 
 void fail(const Failure &refusal) {
     throw refusal;
+}
+
+Failure prefixed(const Failure &cause, const char *format, ...) {
+    Failure result = cause;
+    va_list arguments;
+    va_start(arguments, format);
+    const Failure prefix = describe(cause.error.status, format, arguments);
+    va_end(arguments);
+    Text(result.error.message).add("%s: %s", prefix.error.message, cause.error.message);
+    return result;
+}
+
+Failure at_copy(uint64_t index, const Failure &cause) {
+    Failure result = prefixed(cause, "copy %" PRIu64, index);
+    result.error.index = index;
+    return result;
 }
 
 pc_status report_current_exception(pc_error *error) noexcept {

@@ -17,6 +17,12 @@ struct Failure {
                                                              ...);
 [[noreturn, gnu::cold]] void fail(const Failure &refusal);
 
+// The cause, with its message after the formatted text and a colon.
+[[gnu::cold, gnu::format(printf, 2, 3)]] Failure prefixed(const Failure &cause, const char *format,
+                                                          ...);
+// The cause, with its message after "copy N: ", and N as its index.
+[[gnu::cold]] Failure at_copy(uint64_t index, const Failure &cause);
+
 // Describes the exception being handled. `error` may be null.
 [[gnu::cold]] pc_status report_current_exception(pc_error *error) noexcept;
 

@@ -13,7 +13,7 @@ void check_memory(const Role &role, pc_memory memory) {
 
 [[gnu::hot]] void check_common_fields(uint32_t flags, uint64_t element_size, pc_memory src,
                                       pc_memory dst) {
-    if (const uint32_t unknown = flags & ~(PC_ALLOW_EMPTY | PC_ALLOW_BROADCAST))
+    if (const uint32_t unknown = flags & ~(PC_ALLOW_EMPTY | PC_ALLOW_BROADCAST | PC_ALLOW_OVERLAP))
         fail(PC_ERR_NOT_SUPPORTED, "params.flags has bits 0x%x, which this library does not know",
              unknown);
     check_memory(source, src);

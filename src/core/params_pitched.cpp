@@ -138,6 +138,7 @@ void describe_side(const Box &box, const BoxSide &given, Side &side, Region &reg
 Request describe_box(const Box &box) {
     check_common_fields(box.flags, box.element_size, box.src.memory, box.dst.memory);
     Request request{};
+    request.allow_overlap = (box.flags & PC_ALLOW_OVERLAP) != 0;
     request.empty = box.bytes() == 0;
     if (request.empty) {
         check_empty_is_allowed(box.flags,

@@ -77,7 +77,9 @@ struct Request {
     Region dst, src;
     uint64_t count = 1;
     uint64_t copies_onto_themselves;
-    bool empty; // an allowed empty copy, whose transfer and regions mean nothing
+    bool empty;         // an allowed empty copy, whose transfer and regions mean nothing
+    bool allow_overlap; // PC_ALLOW_OVERLAP
+    bool overlaps;      // set by the checks: some copy reads a byte that it writes
 };
 
 } // namespace pitchcopy

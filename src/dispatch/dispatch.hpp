@@ -1,4 +1,4 @@
-// Which back end takes a job, and the way there for a single copy.
+// Chooses the back end that takes a job, and hands the job over. Any thread may call these.
 #pragma once
 
 #include "core/request.hpp"
@@ -10,16 +10,36 @@ namespace pitchcopy {
 const Backend &backend_for_run(const Backend *owner, const pc_options &options);
 const Backend &backend_for_graph(const Backend *owner, const pc_options &options);
 
-// The job points at `options`, from which it clears what the back end does not know.
-inline pc_job make_job(const Backend &backend, std::span<const Transfer> transfers,
-                       pc_options &options) {
-    if ((backend.table.features & PC_FEATURE_DEFERRED) == 0)
-        options.flags &= ~PC_FLAG_DEFERRED;
-    return {
-        sizeof(pc_job), sizeof(Transfer), transfers.data(), transfers.size(), &options, nullptr, 0};
+// The PC_FEATURE_ bits that a job cannot do without.
+using Needs = uint64_t;
+
+inline Needs overlap_needs(bool overlaps) {
+    return overlaps ? PC_FEATURE_OVERLAP : 0;
 }
 
+[[noreturn, gnu::cold]] void refuse_needs(const Backend &backend, Needs needs);
+
+inline void check_needs(const Backend &backend, Needs needs) {
+    if ((needs & ~backend.table.features) != 0)
+        refuse_needs(backend, needs);
+}
+
+// The job points at `options`, from which it clears what the back end does not know.
+inline pc_job make_job(const Backend &backend, std::span<const Transfer> transfers, Needs needs,
+                       pc_options &options) {
+    check_needs(backend, needs);
+    if ((backend.table.features & PC_FEATURE_DEFERRED) == 0)
+        options.flags &= ~PC_FLAG_DEFERRED;
+    const uint64_t flags = (needs & PC_FEATURE_OVERLAP) != 0 ? PC_JOB_OVERLAPS : 0;
+    return {sizeof(pc_job), sizeof(Transfer), transfers.data(), transfers.size(), &options, nullptr,
+            flags};
+}
+
+// Runs checked and placed transfers, if there are any, with no compiled state.
+void run_once(const Backend *owner, std::span<const Transfer> transfers, Needs needs,
+              pc_options options);
+
 // Checks, places and runs one copy.
-void run_copy(Request &request, void *dst, const void *src, pc_options options);
+void run_copy(Request &request, void *dst, const void *src, const pc_options &options);
 
 } // namespace pitchcopy

@@ -82,4 +82,20 @@ pc_location locate_in(const Backend &backend, uint64_t address, pc_memory declar
     return answer;
 }
 
+void LocationCache::search(Latest &latest, uint64_t address, pc_memory declared,
+                           const Backend *preferred) {
+    auto known = by_end_.upper_bound(address);
+    if (known == by_end_.end() || !mapping_of(known->second.location).holds(address)) {
+        const Located found = locate(address, declared, preferred);
+        const Range mapping = mapping_of(found.location);
+        if (!mapping.holds(address)) {
+            latest = {{}, &latest.unmapped, found};
+            return;
+        }
+        known = by_end_.insert_or_assign(known, mapping.end, found);
+    }
+    latest.mapping = mapping_of(known->second.location);
+    latest.located = &known->second;
+}
+
 } // namespace pitchcopy

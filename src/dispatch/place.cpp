@@ -2,7 +2,6 @@
 
 #include "core/footprint.hpp"
 #include "core/log.hpp"
-#include "dispatch/locate.hpp"
 #include "dispatch/registry.hpp"
 
 #include <cinttypes>
@@ -10,15 +9,6 @@
 
 namespace pitchcopy {
 namespace {
-
-Range mapping_of(const pc_location &location) {
-    const Place &place = location.place;
-    if (place.kind == PC_KIND_UNMAPPED || place.kind == PC_KIND_PAGEABLE)
-        return {0, 0};
-    if (location.mapped_end == 0)
-        return {place.begin, place.end};
-    return {std::max(location.mapped_begin, place.begin), std::min(location.mapped_end, place.end)};
-}
 
 [[noreturn, gnu::cold]] void refuse_kind(const Region &region, pc_kind kind) {
     const Role &role = *region.role;
@@ -73,8 +63,8 @@ void check_access(const Region &region, const Place &place, uint64_t copy, uint6
 // Visits the mappings that a region touches in a range that is mapped piece by piece.
 class MappingWalk {
 public:
-    MappingWalk(const Located &at_pointer, const Region &region, std::vector<Claim> *claims)
-        : at_pointer_(at_pointer), region_(region), claims_(claims) {}
+    MappingWalk(const Located &at_pointer, const Region &region, std::vector<AllocationUse> *uses)
+        : at_pointer_(at_pointer), region_(region), uses_(uses) {}
 
     Place through(const Footprint &footprint, uint64_t copies) {
         for (uint64_t copy = 0; copy < copies; ++copy) {
@@ -124,29 +114,27 @@ private:
                                    role.field, role.noun, kind_name(place_.kind), place_.device,
                                    kind_name(location.place.kind), location.place.device));
         place_.access &= location.place.access;
-        if (claims_ != nullptr)
-            claims_->push_back({mapping.begin, location, &role, copy});
+        if (uses_ != nullptr)
+            uses_->push_back({mapping.begin, location, &role, copy});
         return mapping;
     }
 
     const Located &at_pointer_;
     const Region &region_;
-    std::vector<Claim> *claims_;
+    std::vector<AllocationUse> *uses_;
     Place place_{};
     Range latest_{};
     std::map<uint64_t, Range> visited_; // by end
 };
 
-[[gnu::noinline]] Place walk_mappings(const Request &request, const Region &region,
-                                      const Side &side, const Located &found,
-                                      std::vector<Claim> *claims) {
-    return MappingWalk(found, region, claims)
-        .through(Footprint(request.transfer, side), request.count);
+[[gnu::noinline]] Place walk_mappings(const Region &region, const Transfer &shape, const Side &side,
+                                      const Located &found, std::vector<AllocationUse> *uses) {
+    return MappingWalk(found, region, uses)
+        .through(Footprint(shape, side), std::max<uint64_t>(region.offsets.size(), 1));
 }
 
-[[gnu::hot]] const Backend *place_linear(const Request &request, const Region &region, Side &side,
-                                         const Backend *preferred, std::vector<Claim> *claims) {
-    const Located found = locate(region.pointer, region.memory, preferred);
+[[gnu::hot]] const Backend *place_found(const Region &region, const Transfer &shape, Side &side,
+                                        const Located &found, std::vector<AllocationUse> *uses) {
     if (found.owner == nullptr) {
         check_kind(region, PC_KIND_PAGEABLE);
         return nullptr;
@@ -159,12 +147,12 @@ private:
         check_kind(region, place.kind);
         check_access(region, place, 0, region.pointer);
         side.place = place;
-        if (claims != nullptr)
-            claims->push_back({mapping.begin, found.location, region.role, 0});
+        if (uses != nullptr)
+            uses->push_back({mapping.begin, found.location, region.role, 0});
         return found.owner;
     }
     if (whole.holds(region.range())) {
-        side.place = walk_mappings(request, region, side, found, claims);
+        side.place = walk_mappings(region, shape, side, found, uses);
         return found.owner;
     }
 
@@ -206,7 +194,8 @@ void check_array_box(const Transfer &transfer, const Role &role, const Side &sid
 }
 
 [[gnu::noinline]] const Backend *place_array(const Transfer &transfer, const Role &role, Side &side,
-                                             const Backend &backend, std::vector<Claim> *claims) {
+                                             const Backend &backend,
+                                             std::vector<AllocationUse> *uses) {
     const pc_location array = locate_in(backend, side.address, PC_MEMORY_ARRAY);
     if (array.place.kind != PC_KIND_ARRAY || array.texel_bytes == 0)
         fail(PC_ERR_INVALID_VALUE,
@@ -214,31 +203,41 @@ void check_array_box(const Transfer &transfer, const Role &role, const Side &sid
              role.field, side.address, backend.table.name);
     check_array_box(transfer, role, side, array);
     side.place = array.place;
-    if (claims != nullptr)
-        claims->push_back({side.address, array, &role, 0});
+    if (uses != nullptr)
+        uses->push_back({side.address, array, &role, 0});
     return &backend;
 }
 
 } // namespace
 
-[[gnu::hot]] Owners place(Request &request, const Backend *preferred, std::vector<Claim> *claims) {
+[[gnu::hot]] const Backend *place_linear(const Region &region, const Transfer &shape, Side &side,
+                                         const Placement &placement) {
+    const auto &[preferred, uses, cache] = placement;
+    if (cache == nullptr)
+        return place_found(region, shape, side, locate(region.pointer, region.memory, preferred),
+                           uses);
+    return place_found(region, shape, side,
+                       cache->find(region.pointer, *region.role, region.memory, preferred), uses);
+}
+
+[[gnu::hot]] Owners place(Request &request, const Placement &placement) {
     Transfer &transfer = request.transfer;
     Owners owners{};
     if (!is_array(transfer.src))
-        owners.src = place_linear(request, request.src, transfer.src, preferred, claims);
+        owners.src = place_linear(request.src, transfer, transfer.src, placement);
     if (!is_array(transfer.dst))
-        owners.dst = place_linear(request, request.dst, transfer.dst, preferred, claims);
+        owners.dst = place_linear(request.dst, transfer, transfer.dst, placement);
     if (!has_array(transfer))
         return owners;
 
     // A handle says nothing of its owner, and a driver may crash on another's.
     const Backend *other_side = owners.src != nullptr ? owners.src : owners.dst;
-    const Backend *chosen = preferred != nullptr ? preferred : other_side;
+    const Backend *chosen = placement.preferred != nullptr ? placement.preferred : other_side;
     const Backend &backend = chosen != nullptr ? *chosen : cuda_backend();
     if (is_array(transfer.src))
-        owners.src = place_array(transfer, source, transfer.src, backend, claims);
+        owners.src = place_array(transfer, source, transfer.src, backend, placement.uses);
     if (is_array(transfer.dst))
-        owners.dst = place_array(transfer, destination, transfer.dst, backend, claims);
+        owners.dst = place_array(transfer, destination, transfer.dst, backend, placement.uses);
     return owners;
 }
 

@@ -1,15 +1,16 @@
-// Places a request's sides, and checks what the driver would have: kind, bounds and access.
+// Finds where a request's sides are, and checks what the driver would have: kind, bounds and
+// access. Any thread may call these; they keep no state of their own.
 #pragma once
 
 #include "core/request.hpp"
-#include "dispatch/backend.hpp"
+#include "dispatch/locate.hpp"
 
 #include <vector>
 
 namespace pitchcopy {
 
 // An allocation, mapping or array that a request relies on, as it was found.
-struct Claim {
+struct AllocationUse {
     uint64_t address; // the first byte of it, or the handle
     pc_location location;
     const Role *role;
@@ -21,9 +22,20 @@ struct Owners {
     const Backend *dst, *src;
 };
 
-// The request is checked and not empty. `preferred` is asked first and takes the arrays; `claims`
-// gains what the request relies on. Either may be null.
-Owners place(Request &request, const Backend *preferred, std::vector<Claim> *claims);
+// Each may be null.
+struct Placement {
+    const Backend *preferred;         // is asked first, and takes the arrays
+    std::vector<AllocationUse> *uses; // gains what the request relies on
+    LocationCache *cache;
+};
+
+// The request is checked and not empty. Fills in the place of each side.
+Owners place(Request &request, const Placement &placement);
+
+// One side that is no array: `side` of `shape`, at the region's pointer and at each of its offsets.
+// Returns its owner and fills in side.place; for pageable memory, null and nothing.
+const Backend *place_linear(const Region &region, const Transfer &shape, Side &side,
+                            const Placement &placement);
 
 // The one of the two that is not null, if any is. Two different ones are refused.
 inline const Backend *sole_backend(const Backend *first, const char *first_is,

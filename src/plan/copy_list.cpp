@@ -1,6 +1,6 @@
 #include "plan/copy_list.hpp"
 
-#include "plan/room.hpp"
+#include "plan/reserve_more.hpp"
 
 #include <cstring>
 
@@ -34,21 +34,23 @@ void append_offsets(std::vector<uint64_t> &offsets, const Region &region, uint64
 } // namespace
 
 void CopyList::reserve(uint64_t more_appends, uint64_t more_copies) {
-    make_room(transfers_, more_appends);
-    make_room(first_indices_, more_appends);
+    reserve_more(transfers_, more_appends);
+    reserve_more(first_indices_, more_appends);
     reserve_offsets(dst_offsets_, more_copies);
     reserve_offsets(src_offsets_, more_copies);
 }
 
 void CopyList::reserve_offsets(std::vector<uint64_t> &offsets, uint64_t more) {
     const size_t capacity = offsets.capacity();
-    make_room(offsets, more);
+    reserve_more(offsets, more);
     if (offsets.capacity() == capacity)
         return;
     uint64_t first_copy = 0;
-    for (Transfer &transfer : transfers_) {
-        point_at_offsets(transfer, first_copy);
-        first_copy += transfer.count;
+    for (size_t each = 0; each < transfers_.size(); ++each) {
+        if (first_indices_[each] == PC_NO_INDEX)
+            continue;
+        point_at_offsets(transfers_[each], first_copy);
+        first_copy += transfers_[each].count;
     }
 }
 
@@ -62,7 +64,8 @@ void CopyList::point_at_offsets(Transfer &transfer, uint64_t first_copy) const n
 void CopyList::append(const Request &request, uint64_t begin, uint64_t end,
                       uint64_t index) noexcept {
     const Transfer &shape = request.transfer;
-    if (transfers_.empty() || first_indices_.back() + transfers_.back().count != index ||
+    if (transfers_.empty() || first_indices_.back() == PC_NO_INDEX ||
+        first_indices_.back() + transfers_.back().count != index ||
         !alike(transfers_.back(), shape)) {
         Transfer &fresh = transfers_.emplace_back(shape);
         fresh.count = 0;
@@ -74,7 +77,12 @@ void CopyList::append(const Request &request, uint64_t begin, uint64_t end,
     append_offsets(dst_offsets_, request.dst, begin, end, shape.dst.address - last.dst.address);
     append_offsets(src_offsets_, request.src, begin, end, shape.src.address - last.src.address);
     last.count += end - begin;
-    point_at_offsets(last, copies() - last.count);
+    point_at_offsets(last, dst_offsets_.size() - last.count);
+}
+
+void CopyList::append_group(std::span<const Transfer> transfers) noexcept {
+    transfers_.insert(transfers_.end(), transfers.begin(), transfers.end());
+    first_indices_.resize(transfers_.size(), PC_NO_INDEX);
 }
 
 void CopyList::clear() noexcept {
@@ -84,9 +92,11 @@ void CopyList::clear() noexcept {
     src_offsets_.clear();
 }
 
-void CopyList::number(std::vector<NumberedCopies> &numbered, bool writes) const {
-    for (size_t each = 0; each < transfers_.size(); ++each)
-        numbered.push_back({&transfers_[each], first_indices_[each], writes});
+void CopyList::number(std::vector<NumberedCopies> &numbered, bool writes, bool reads) const {
+    for (size_t each = 0; each < transfers_.size(); ++each) {
+        if (first_indices_[each] != PC_NO_INDEX)
+            numbered.push_back({&transfers_[each], first_indices_[each], writes, reads});
+    }
 }
 
 } // namespace pitchcopy

@@ -1,5 +1,5 @@
-// Copies in the order added. Neighbours of one shape and pair of places share a transfer, so that
-// each costs only its two offsets.
+// The transfers of a plan or list, in the order added. Neighbours of one shape and pair of places
+// share a transfer, so that each costs only its two offsets. Changing it needs exclusive use.
 #pragma once
 
 #include "core/overlap/overlap.hpp"
@@ -18,18 +18,22 @@ public:
     // for the first of them.
     void append(const Request &request, uint64_t begin, uint64_t end, uint64_t index) noexcept;
 
+    // Adds a CopyGroup's transfers, for which there is room. They keep their own offsets.
+    void append_group(std::span<const Transfer> transfers) noexcept;
+
     void clear() noexcept;
 
     std::span<const Transfer> transfers() const noexcept { return transfers_; }
-    uint64_t copies() const noexcept { return dst_offsets_.size(); }
-    void number(std::vector<NumberedCopies> &numbered, bool writes) const;
+
+    // Adds every transfer but the groups', with the sides that are to take part.
+    void number(std::vector<NumberedCopies> &numbered, bool writes, bool reads) const;
 
 private:
     void reserve_offsets(std::vector<uint64_t> &offsets, uint64_t more);
     void point_at_offsets(Transfer &transfer, uint64_t first_copy) const noexcept;
 
     std::vector<Transfer> transfers_;     // each with its first copy's addresses
-    std::vector<uint64_t> first_indices_; // one a transfer
+    std::vector<uint64_t> first_indices_; // one a transfer; PC_NO_INDEX for a group's
     std::vector<uint64_t> dst_offsets_, src_offsets_;
 };
 

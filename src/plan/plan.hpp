@@ -3,8 +3,9 @@
 #pragma once
 
 #include "dispatch/registry.hpp"
-#include "plan/copy_list.hpp"
-#include "plan/holdings.hpp"
+#include "plan/copy_set.hpp"
+#include "plan/indexed.hpp"
+#include "plan/tracked_allocations.hpp"
 
 #include <array>
 #include <atomic>
@@ -13,19 +14,18 @@ namespace pitchcopy {
 
 class Plan {
 public:
-    static constexpr uint64_t max_copies = uint64_t{1} << 24;
-
-    explicit Plan(uint32_t flags);
+    explicit Plan(uint32_t flags) : copies_(PlanFlags(flags)) {}
     Plan(const Plan &) = delete;
     Plan &operator=(const Plan &) = delete;
     ~Plan() { forget_runs(); }
 
     // The number that the next copy will get.
-    uint64_t size() const noexcept { return size_; }
+    uint64_t size() const noexcept { return copies_.size(); }
 
     // A failure leaves the plan as it was; its index, if it has one, counts within the request.
-    void check_room(uint64_t more_copies) const;
     void add(Request &request, void *dst, const void *src);
+    void add(ManyAxes &copy, void *dst, const void *src);
+    void add(IndexedCopy &copy);
     void clear() noexcept;
 
     void run(pc_options options);
@@ -35,23 +35,21 @@ public:
     void set_in_graph(pc_graph_exec exec, pc_graph_node node, pc_options options);
 
 private:
-    void store(const Request &request);
+    template <class... Arguments>
+    void store(Arguments &&...arguments);
     void forget_runs() noexcept;
-    void check_overlap();
     void *compiled_for(const Backend &backend, const pc_job &job);
     pc_job checked_job(const Backend &backend, pc_options &options);
 
-    bool promised_disjoint_;
-    uint64_t size_ = 0;
-    const Backend *owner_ = nullptr; // null while all the memory is pageable
-    CopyList moving_;
-    CopyList in_place_; // copied onto themselves: never run, but no other copy may write them
-    Holdings holdings_;
-    std::vector<Claim> claims_; // of the add in progress; a member for its capacity
+    static constexpr Needs unchecked = UINT64_MAX;
+
+    CopySet copies_;
+    TrackedAllocations allocations_;
+    std::vector<AllocationUse> uses_; // of the add in progress; a member for its capacity
 
     // What runs have worked out since the last change. Threads that find it missing each work it
     // out, so none waits for another, and a fork leaves no lock held.
-    std::atomic<bool> overlap_checked_{false};
+    std::atomic<Needs> needs_{unchecked};
     std::atomic<bool> any_compiled_{false};
     std::array<std::atomic<void *>, max_backends> compiled_{}; // by back end
 };

@@ -2,11 +2,14 @@
 
 #include "backends/host/copy.hpp"
 #include "backends/host/loop_set.hpp"
+#include "core/error.hpp"
+#include "core/overlap_split.hpp"
 #include "threads/task_group.hpp"
 
 #include <atomic>
 #include <cinttypes>
 #include <cstdio>
+#include <memory>
 
 namespace pitchcopy::host {
 namespace {
@@ -30,14 +33,28 @@ pc_status locate(uint64_t, pc_memory, pc_location *, pc_error *) {
     return PC_OK;
 }
 
-pc_status run(const pc_job *job, pc_error *) {
-    const Method method = method_for(transfers_of(*job), job->options->max_host_threads);
+void copy_and_log(std::span<const Transfer> transfers, uint32_t max_host_threads) {
+    const Method method = method_for(transfers, max_host_threads);
     if (const auto log = library.load()->log) {
         const Reason reason = reason_for(method);
-        for (const Transfer &transfer : transfers_of(*job))
+        for (const Transfer &transfer : transfers)
             log(&transfer, "host", reason.text);
     }
-    copy(transfers_of(*job), method);
+    copy(transfers, method);
+}
+
+void copy_through_scratch(std::span<const Transfer> transfers, uint32_t max_host_threads) {
+    const auto scratch = std::make_unique_for_overwrite<std::byte[]>(scratch_bytes(transfers));
+    const OverlapSplit split(transfers, reinterpret_cast<uintptr_t>(scratch.get()), Place{});
+    copy_and_log(split.reads(), max_host_threads);
+    copy_and_log(split.writes(), max_host_threads);
+}
+
+pc_status run(const pc_job *job, pc_error *error) {
+    const uint32_t threads = job->options->max_host_threads;
+    if ((job->flags & PC_JOB_OVERLAPS) != 0)
+        return guarded(error, [&] { copy_through_scratch(transfers_of(*job), threads); });
+    copy_and_log(transfers_of(*job), threads);
     return PC_OK;
 }
 
@@ -46,8 +63,11 @@ pc_status explain(const pc_job *job, char *text, size_t capacity, pc_error *) {
     uint64_t copies = 0;
     for (const Transfer &transfer : transfers_of(*job))
         copies += transfer.count;
-    std::snprintf(text, capacity, "host: %" PRIu64 " %s, %" PRIu64 " bytes, 0 driver calls: %s",
-                  copies, copies == 1 ? "copy" : "copies", method.bytes, reason_for(method).text);
+    std::snprintf(text, capacity, "host: %" PRIu64 " %s, %" PRIu64 " bytes, 0 driver calls: %s%s",
+                  copies, copies == 1 ? "copy" : "copies", method.bytes, reason_for(method).text,
+                  (job->flags & PC_JOB_OVERLAPS) != 0
+                      ? "; they overlap, so they go through scratch memory"
+                      : "");
     return PC_OK;
 }
 
@@ -67,6 +87,7 @@ pc_status init(uint32_t abi, const pc_services *services, pc_backend *table, pc_
     table->run = run;
     table->explain = explain;
     table->trim = threads::end_idle_workers;
+    table->features = PC_FEATURE_OVERLAP;
     return PC_OK;
 }
 

@@ -41,7 +41,7 @@ Survey survey_of(std::span<const NumberedCopies> copies) {
     for (const NumberedCopies &numbered : copies) {
         const Transfer &transfer = *numbered.transfer;
         survey.copies += transfer.count;
-        if (!is_array(transfer.src))
+        if (numbered.reads && !is_array(transfer.src))
             for_each_range(transfer, transfer.src,
                            [&](Interval range) { survey.read = join(survey.read, range); });
         if (!numbered.writes)
@@ -86,6 +86,10 @@ bool search_linear_memory(Search &search, std::span<const NumberedCopies> copies
     if (survey.writes_ascend && !reads_matter)
         return false;
 
+    if (survey.copies > max_compared_copies) {
+        search.clash.overlap = Overlap::undecided;
+        return true;
+    }
     const auto entries = make_scratch<Entry>(survey.copies * (reads_matter ? 2 : 1));
     size_t count = 0;
     ShapeNumbers number_of(search.shapes);
@@ -97,13 +101,13 @@ bool search_linear_memory(Search &search, std::span<const NumberedCopies> copies
         for_each_range(*numbered.transfer, side, [&](Interval range) {
             if (meet(range, survey.written))
                 entries[count++] = {range, region_of(range.low, shape, index, writes)};
-            ++index;
+            index += numbered.one_number ? 0 : 1;
         });
     };
     for (const NumberedCopies &numbered : copies) {
         if (numbered.writes)
             collect(numbered, numbered.transfer->dst, true);
-        if (reads_matter)
+        if (reads_matter && numbered.reads)
             collect(numbered, numbered.transfer->src, false);
     }
     return sweep(search, {entries.get(), count});
@@ -121,7 +125,8 @@ void search_arrays(Search &search, std::span<const NumberedCopies> copies) {
     for (const NumberedCopies &numbered : copies) {
         if (numbered.writes)
             collect(numbered, numbered.transfer->dst, true);
-        collect(numbered, numbered.transfer->src, false);
+        if (numbered.reads)
+            collect(numbered, numbered.transfer->src, false);
     }
     search_array_boxes(search, boxes);
 }

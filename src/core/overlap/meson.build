@@ -1,5 +1,5 @@
 layers += static_library('overlap',
-  'between.cpp', 'boxes.cpp', 'cells.cpp', 'frame.cpp', 'shape.cpp', 'sum.cpp', 'sweep.cpp',
-  'within.cpp',
+  'between.cpp', 'boxes.cpp', 'cells.cpp', 'flat.cpp', 'frame.cpp', 'shape.cpp', 'sum.cpp',
+  'sweep.cpp', 'within.cpp',
   kwargs: layer_options,
 )

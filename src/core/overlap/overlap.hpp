@@ -24,11 +24,18 @@ enum class Overlap { none, found, undecided };
 Overlap writes_twice(const Transfer &transfer) noexcept; // needs no addresses
 Overlap reads_what_it_writes(const Transfer &transfer) noexcept;
 
-// Consecutive copies of a plan, each of which has passed the two checks above.
+// Whether one side of a copy, moved by `offset`, touches any of `bytes` bytes from `address`.
+Overlap touches(const Transfer &transfer, const Side &side, uint64_t offset, uint64_t address,
+                uint64_t bytes) noexcept;
+
+// A transfer's copies, numbered from `first_index`. Sides that have the same number are never
+// compared with each other: the caller has done that, or does not care.
 struct NumberedCopies {
     const Transfer *transfer;
     uint64_t first_index;
-    bool writes; // false for a region copied onto itself, which counts as read
+    bool writes;             // whether the destination takes part
+    bool reads = true;       // whether the source does
+    bool one_number = false; // all the copies are `first_index`
 };
 
 struct Clash {
@@ -39,5 +46,22 @@ struct Clash {
 // Between copies, in near-linear time. Arrays are compared by handle and box. Indices are below
 // 2^31. Of several clashes, any one may be reported.
 Clash find_clash(std::span<const NumberedCopies> copies);
+
+// The most copies worth giving to find_clash, which needs about 100 bytes of memory for each.
+inline constexpr uint64_t max_compared_copies = uint64_t{1} << 26;
+
+// Adjacent bytes, which end within the address space.
+struct FlatCopy {
+    uint64_t dst, src, bytes;
+    uint64_t index;
+};
+
+struct FlatClashes {
+    Clash written_twice, read_and_written; // the second may be missed once there is a first
+};
+
+// Within and between flat copies, by one sort. A copy onto itself clashes only with a write to it,
+// which counts as `written_twice`.
+FlatClashes find_flat_clashes(std::span<const FlatCopy> copies);
 
 } // namespace pitchcopy

@@ -55,16 +55,6 @@ void radix_sort(std::span<Entry> entries, Entry *spare) {
     insertion_sort({spare, entries.size()}, entries.data());
 }
 
-void sort_by_key(std::span<Entry> entries) {
-    const auto before = [](const Entry &a, const Entry &b) { return a.key.low < b.key.low; };
-    if (std::is_sorted(entries.begin(), entries.end(), before))
-        return;
-    if (entries.size() <= few_to_sort)
-        insertion_sort(entries, entries.data());
-    else
-        radix_sort(entries, make_scratch<Entry>(entries.size()).get());
-}
-
 // False if a shadow wraps round, and so may join the last group to the first.
 bool key_by_shadow(const Search &search, std::span<Entry> entries, uint64_t modulus) {
     uint64_t origin = UINT64_MAX;
@@ -120,6 +110,16 @@ bool part(Search &search, std::span<Entry> entries, uint32_t strides_used) {
 }
 
 } // namespace
+
+void sort_by_key(std::span<Entry> entries) {
+    const auto before = [](const Entry &a, const Entry &b) { return a.key.low < b.key.low; };
+    if (std::is_sorted(entries.begin(), entries.end(), before))
+        return;
+    if (entries.size() <= few_to_sort)
+        insertion_sort(entries, entries.data());
+    else
+        radix_sort(entries, make_scratch<Entry>(entries.size()).get());
+}
 
 bool sweep(Search &search, std::span<Entry> entries) {
     return part(search, entries, 0);

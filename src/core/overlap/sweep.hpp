@@ -14,6 +14,9 @@ struct Entry {
     Region region;
 };
 
+// By the keys' low ends.
+void sort_by_key(std::span<Entry> entries);
+
 // The keys are the regions' address ranges.
 bool sweep(Search &search, std::span<Entry> entries);
 

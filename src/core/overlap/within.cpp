@@ -72,4 +72,15 @@ Overlap reads_what_it_writes(const Transfer &transfer) noexcept {
     return meet(dst, src) ? sides_share_a_byte(transfer, dst.low, src.low) : Overlap::none;
 }
 
+Overlap touches(const Transfer &transfer, const Side &side, uint64_t offset, uint64_t address,
+                uint64_t bytes) noexcept {
+    const Interval unmoved = range_of(transfer, side);
+    const Interval range{unmoved.low + offset, unmoved.high + offset};
+    if (!meet(range, {address, address + bytes - 1}))
+        return Overlap::none;
+    Budget budget;
+    return share_a_byte(shape_of(transfer, side), range.low, {bytes, bytes - 1, 0, {}}, address,
+                        budget);
+}
+
 } // namespace pitchcopy

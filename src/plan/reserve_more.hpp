@@ -8,7 +8,7 @@ namespace pitchcopy {
 
 // Unlike a bare reserve, grows geometrically.
 template <class Item>
-void make_room(std::vector<Item> &items, size_t more) {
+void reserve_more(std::vector<Item> &items, size_t more) {
     if (items.capacity() - items.size() < more)
         items.reserve(std::max(items.size() + more, 2 * items.capacity()));
 }

@@ -1,0 +1,222 @@
+#include "plan/list.hpp"
+
+#include "core/check.hpp"
+#include "core/params.hpp"
+#include "dispatch/registry.hpp"
+
+#include <cstring>
+
+namespace pitchcopy {
+namespace {
+
+// Room for this many transfers is taken at once. More may not be needed, since neighbours share.
+constexpr size_t transfers_reserved = 4096;
+
+bool same_place(const Place &one, const Place &other) {
+    return std::memcmp(&one, &other, sizeof one) == 0;
+}
+
+Request flat_request(uint64_t bytes) {
+    pc_memcpynd_params params{};
+    params.element_size = bytes;
+    params.src_size = params.dst_size = PC_SIZE_UNKNOWN;
+    return describe(params);
+}
+
+// Calls `body(position)` until it returns false, and names the position in any refusal.
+template <class Body>
+bool for_each_listed(size_t count, Body body) {
+    size_t position = 0;
+    try {
+        while (position < count && body(position))
+            ++position;
+    } catch (const Failure &cause) {
+        throw at_copy(position, cause);
+    }
+    return position == count;
+}
+
+// Flat copies on their way to a job. Neighbours that adjoin on both sides become one run, and
+// neighbouring runs of one size and pair of places share a transfer.
+class FlatList {
+public:
+    FlatList(size_t count, PlanFlags flags, const Placement &placement)
+        : flags_(flags), placement_(placement) {
+        copies_.reserve(flags.promised_disjoint ? 0 : count);
+        transfers_.reserve(std::min(count, transfers_reserved));
+        dst_offsets_.reserve(count);
+        src_offsets_.reserve(count);
+    }
+
+    // Takes the common copy, which is plainly right. For any other it changes nothing.
+    bool try_add(const FlatCopy &copy) {
+        const auto &[dst, src, bytes, index] = copy;
+        if (dst == 0 || src == 0 || !fits_63_bits(dst | src | bytes) ||
+            (dst < src + bytes && src < dst + bytes))
+            return false;
+        const Located *from = plainly_placed({src, src + bytes}, source);
+        const Located *to = plainly_placed({dst, dst + bytes}, destination);
+        if (from == nullptr || to == nullptr)
+            return false;
+        store(copy, {to->owner, from->owner}, to->location.place, from->location.place);
+        return true;
+    }
+
+    // The request has passed check_copies, and has rank 0.
+    void add(Request &request, uint64_t index) {
+        const Owners owners = place(request, placement_);
+        const Transfer &flat = request.transfer;
+        needs_ |= overlap_needs(request.overlaps);
+        store({flat.dst.address, flat.src.address, flat.row_bytes, index}, owners, flat.dst.place,
+              flat.src.place);
+    }
+
+    void run(const pc_options &options) {
+        const FlatClashes clashes = find_flat_clashes(copies_);
+        if (clashes.written_twice.overlap != Overlap::none)
+            refuse_clash(clashes.written_twice);
+        if (clashes.read_and_written.overlap != Overlap::none) {
+            if (!flags_.allow_overlap)
+                refuse_clash(clashes.read_and_written);
+            needs_ |= PC_FEATURE_OVERLAP;
+        }
+        end_run();
+        run_once(owner_, transfers_, needs_, options);
+    }
+
+private:
+    struct Run {
+        uint64_t dst, src, bytes;
+        Place dst_place, src_place;
+    };
+
+    // Null unless the range is pageable, or lies in one mapping that grants the access.
+    const Located *plainly_placed(Range range, const Role &role) const {
+        const Located &found =
+            placement_.cache->find(range.begin, role, PC_MEMORY_AUTO, placement_.preferred);
+        const bool plain =
+            found.owner == nullptr || (mapping_of(found.location).holds(range) &&
+                                       (found.location.place.access & role.access) != 0);
+        return plain ? &found : nullptr;
+    }
+
+    void store(const FlatCopy &copy, Owners owners, const Place &to, const Place &from) {
+        owner_ = sole_backend(owner_, "the earlier copies' memory",
+                              sole_backend(owners.src, "the source", owners.dst, "the destination"),
+                              "this copy's");
+        total_bytes_ += copy.bytes;
+        if (!fits_63_bits(total_bytes_))
+            fail(PC_ERR_INVALID_VALUE, "the sum of the sizes overflows 63 bits");
+        if (!flags_.promised_disjoint)
+            copies_.push_back(copy);
+        if (copy.dst == copy.src)
+            return;
+        if (copy.dst == run_.dst + run_.bytes && copy.src == run_.src + run_.bytes &&
+            same_place(to, run_.dst_place) && same_place(from, run_.src_place)) {
+            run_.bytes += copy.bytes;
+            return;
+        }
+        end_run();
+        run_ = {copy.dst, copy.src, copy.bytes, to, from};
+    }
+
+    void end_run() {
+        if (run_.bytes == 0)
+            return;
+        Transfer *last = transfers_.empty() ? nullptr : &transfers_.back();
+        if (last == nullptr || last->row_bytes != run_.bytes ||
+            !same_place(last->dst.place, run_.dst_place) ||
+            !same_place(last->src.place, run_.src_place)) {
+            Transfer &fresh = transfers_.emplace_back();
+            fresh.form = PC_FORM_ND;
+            fresh.row_bytes = run_.bytes;
+            fresh.count = 1;
+            fresh.dst.address = run_.dst;
+            fresh.src.address = run_.src;
+            fresh.dst.place = run_.dst_place;
+            fresh.src.place = run_.src_place;
+            return;
+        }
+        // The offsets have room for every copy, so they never move.
+        if (last->count++ == 1) {
+            last->dst.offsets = &dst_offsets_.emplace_back(0);
+            last->src.offsets = &src_offsets_.emplace_back(0);
+        }
+        dst_offsets_.push_back(run_.dst - last->dst.address);
+        src_offsets_.push_back(run_.src - last->src.address);
+    }
+
+    PlanFlags flags_;
+    Placement placement_;
+    const Backend *owner_ = nullptr;
+    Needs needs_ = 0;
+    uint64_t total_bytes_ = 0;
+    std::vector<FlatCopy> copies_; // as given, for the check of overlap
+    Run run_{};                    // the latest, which is in no transfer yet
+    std::vector<Transfer> transfers_;
+    std::vector<uint64_t> dst_offsets_, src_offsets_;
+};
+
+// False, with nothing done, if some copy is not flat, or overlaps itself by a flag of its own.
+bool run_if_flat(const ListPointers &list, const std::function<Request(size_t)> &describe_copy,
+                 PlanFlags flags, const Placement &placement, const pc_options &options) {
+    FlatList flat(list.count, flags, placement);
+    const bool all_flat = for_each_listed(list.count, [&](size_t index) {
+        Request request = describe_copy(index);
+        if (request.empty)
+            return true;
+        request.allow_overlap |= flags.allow_overlap;
+        check_copies(request, list.dsts[index], list.srcs[index]);
+        if (request.transfer.rank != 0 || (request.overlaps && !flags.allow_overlap))
+            return false;
+        flat.add(request, index);
+        return true;
+    });
+    if (all_flat)
+        flat.run(options);
+    return all_flat;
+}
+
+} // namespace
+
+void run_flat_list(const ListPointers &list, const size_t *sizes, PlanFlags flags,
+                   const pc_options &options) {
+    LocationCache cache;
+    FlatList flat(list.count, flags, {named_backend(options.backend), nullptr, &cache});
+    for_each_listed(list.count, [&](size_t index) {
+        const FlatCopy copy{reinterpret_cast<uintptr_t>(list.dsts[index]),
+                            reinterpret_cast<uintptr_t>(list.srcs[index]), sizes[index], index};
+        if (copy.bytes == 0 || flat.try_add(copy))
+            return true;
+        if (!fits_63_bits(copy.bytes))
+            fail(PC_ERR_INVALID_VALUE, "sizes[%zu] %zu overflows 63 bits", index, sizes[index]);
+        Request request = flat_request(copy.bytes);
+        request.allow_overlap = flags.allow_overlap;
+        check_copies(request, list.dsts[index], list.srcs[index]);
+        flat.add(request, index);
+        return true;
+    });
+    flat.run(options);
+}
+
+void run_strided_list(const ListPointers &list, const std::function<Request(size_t)> &describe_copy,
+                      PlanFlags flags, const pc_options &options) {
+    LocationCache cache;
+    const Placement placement{named_backend(options.backend), nullptr, &cache};
+    if (run_if_flat(list, describe_copy, flags, placement, options))
+        return;
+    CopySet copies(flags);
+    copies.reserve(std::min(list.count, transfers_reserved));
+    for_each_listed(list.count, [&](size_t index) {
+        Request request = describe_copy(index);
+        if (request.empty)
+            copies.add_empty(1);
+        else
+            copies.add(request,
+                       copies.check(request, list.dsts[index], list.srcs[index], placement));
+        return true;
+    });
+    run_once(copies.owner(), copies.transfers(), copies.check_between_copies(), options);
+}
+
+} // namespace pitchcopy
