@@ -64,7 +64,13 @@ cuda_headers_dep = declare_dependency(compile_args: cuda_header_args)
 bindir = get_option('bindir')
 libdir = get_option('libdir')
 bindir_to_libdir = get_option('prefix') / libdir
-if not fs.is_absolute(bindir) and not fs.is_absolute(libdir)
+in_python_package = get_option('python_package')
+if in_python_package
+  python_package = import('python').find_installation(pure: false).get_install_dir() / 'pitchcopy'
+  bindir = python_package / 'bin'
+  libdir = python_package / 'lib'
+  bindir_to_libdir = '../lib'
+elif not fs.is_absolute(bindir) and not fs.is_absolute(libdir)
   bindir_to_libdir = libdir
   foreach _ : bindir.split('/')
     bindir_to_libdir = '..' / bindir_to_libdir
@@ -83,7 +89,9 @@ if meson.is_subproject() and not (wanted['tests'].allowed() or wanted['tools'].a
 endif
 
 subdir('shim')
-subdir('plugins')
+if not in_python_package
+  subdir('plugins')
+endif
 subdir('bench')
 subdir('tools')
 subdir('examples')

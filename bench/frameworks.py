@@ -2,7 +2,7 @@
 """Time pitchcopy.copy beside PyTorch and CuPy, all called from Python, on a GPU.
 
 Each framework is set against pitchcopy on that framework's own arrays. Times are medians, from the
-call until the stream is idle, and every result is verified.
+call until the stream is idle, with 2 ms before each call, and every result is verified.
 """
 
 from __future__ import annotations
@@ -25,6 +25,7 @@ from results import COLUMNS, Case
 from tensors import MEMORIES, Buffers, Copy, named_shapes, named_views
 
 ROUNDS = 3
+PAUSE_SECONDS = 0.002
 RIVALS = {"torch": "pitchcopy", "cupy": "pitchcopy_cupy"}
 
 
@@ -80,19 +81,23 @@ def contenders_for(copy: Copy, dst: torch.Tensor, src: torch.Tensor) -> list[Con
     ]
 
 
-def sample(run: Callable[[], object], seconds: float) -> list[float]:
+def sample(run: Callable[[], object], seconds: float, pause: float = 0) -> list[float]:
     wait = torch.cuda.current_stream().synchronize
     samples: list[float] = []
     deadline = time.perf_counter() + seconds
     while not samples or time.perf_counter() < deadline:
-        start = time.perf_counter()
+        ready = time.perf_counter() + pause
+        while (start := time.perf_counter()) < ready:
+            pass  # busy, as a program that computes is
         run()
         wait()
         samples.append((time.perf_counter() - start) * 1e6)
     return samples
 
 
-def measure(buffers: Buffers, copy: Copy, direction: str, seconds: float) -> list[Contender]:
+def measure(
+    buffers: Buffers, copy: Copy, direction: str, seconds: float, pause: float
+) -> list[Contender]:
     contenders = contenders_for(copy, *buffers.views(copy, direction))
     for turn in range(ROUNDS + 1):
         for contender in contenders:
@@ -104,7 +109,7 @@ def measure(buffers: Buffers, copy: Copy, direction: str, seconds: float) -> lis
                     continue
                 if turn == ROUNDS:
                     buffers.poison(copy, direction)
-                contender.samples += sample(contender.run, seconds / ROUNDS)
+                contender.samples += sample(contender.run, seconds / ROUNDS, pause)
                 if turn == ROUNDS:
                     contender.deliver()
                     buffers.verify(copy, direction)
@@ -142,7 +147,9 @@ def main() -> int:
     parser.add_argument("--direction", nargs="+", choices=MEMORIES, default=list(MEMORIES))
     parser.add_argument("--shape", nargs="+", choices=[copy.name for copy in shapes + views])
     parser.add_argument("--budget-ms", type=float, default=20, help="for timing each contender")
+    parser.add_argument("--back-to-back", action="store_true", help="leave out the pauses")
     arguments = parser.parse_args()
+    pace, pause = ("back to back", 0.0) if arguments.back_to_back else ("paced", PAUSE_SECONDS)
     work = [
         (copy, direction)
         for direction in arguments.direction
@@ -156,26 +163,26 @@ def main() -> int:
 
     device = f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, CuPy {cupy.__version__}"
     writer = csv.writer(arguments.csv, lineterminator="\n")
-    writer.writerow([*COLUMNS, "problem"])
+    writer.writerow([*COLUMNS, "problem", "pace"])
     cases, failures = [], []
     # PyTorch's streams are never destroyed, and it uses this one when it frees pinned tensors.
     stream = torch.cuda.Stream()
     with torch.cuda.stream(stream), cupy.cuda.ExternalStream(stream.cuda_stream):
         buffers = Buffers([copy for copy, _ in work])
         for copy, direction in work:
-            case = Case("frameworks", copy.name, direction, device)
-            for each in measure(buffers, copy, direction, arguments.budget_ms / 1000):
+            case = Case("frameworks", copy.name, direction, device, pace)
+            for each in measure(buffers, copy, direction, arguments.budget_ms / 1000, pause):
                 us = case.times[each.name] = None if each.problem else median(each.samples)
                 outcome = ["ok", f"{us:.2f}"] if us else ["failed", ""]
                 labels = [case.suite, copy.name, direction, each.name]
-                writer.writerow([*labels, *outcome, device, each.problem])
+                writer.writerow([*labels, *outcome, device, each.problem, pace])
                 if each.problem:
                     failures.append(f"FAILED  {direction} {copy.name}, {each.name}: {each.problem}")
             cases.append(case)
             times = (f"{name} {us:.1f}" for name, us in case.times.items() if us)
             print(f"{direction:12} {copy.name:15}", *times, file=sys.stderr)
 
-    print(device)
+    print(f"{device}; {pace}")
     print_summary(cases)
     print(*failures[:10], f"{len(failures)} failed", sep="\n")
     return 1 if failures else 0

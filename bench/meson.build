@@ -1,5 +1,3 @@
-subdir('overlap')
-
 shapes_csv = configure_file(
   input: 'harness/shapes_csv.hpp.in',
   output: 'shapes_csv.hpp',
@@ -30,14 +28,23 @@ harness_lib = static_library('bench_harness',
 )
 harness_dep = declare_dependency(link_with: harness_lib, dependencies: harness_headers_dep)
 
+suites_lib = static_library('bench_suites',
+  'suites/benchmark.cpp',
+  'suites/footprint.cpp',
+  'suites/suite.cpp',
+  'suites/summary.cpp',
+  dependencies: harness_headers_dep,
+  build_by_default: false,
+)
+
+# The programs below are not installed.
+if in_python_package
+  subdir_done()
+endif
+
+subdir('overlap')
+
 if wanted['tools'].allowed()
-  suites_lib = static_library('bench_suites',
-    'suites/benchmark.cpp',
-    'suites/footprint.cpp',
-    'suites/suite.cpp',
-    'suites/summary.cpp',
-    dependencies: harness_headers_dep,
-  )
   sweep_lib = static_library('bench_sweep',
     'sweep/eviction.cpp',
     'sweep/limit.cpp',

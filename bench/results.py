@@ -27,8 +27,8 @@ class Case:
     suite: str
     shape: str
     direction: str
-    pace: str
     device: str
+    pace: str = "paced"
     route: str = ""
     times: dict[str, float | None] = field(default_factory=dict)
     cpu_times: dict[str, float] = field(default_factory=dict)
@@ -57,7 +57,7 @@ def read_cases(paths: Iterable[Path]) -> list[Case]:
             for row in reader:
                 pace = row.get("pace") or "back to back"
                 key = (row["suite"], row["shape"], row["direction"], pace)
-                case = cases.setdefault(key, Case(*key, device=row["device"]))
+                case = cases.setdefault(key, Case(*key[:3], row["device"], pace))
                 timed = row["status"] == "ok"
                 case.times[row["contender"]] = float(row["median_us"]) if timed else None
                 if timed and row.get("cpu_us"):

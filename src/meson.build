@@ -29,8 +29,10 @@ pitchcopy_lib = shared_library('pitchcopy',
   dependencies: [threads_dep, dl_dep],
   link_args: ['-Wl,--version-script=' + version_script, '-Wl,-z,nodelete'],
   link_depends: version_script,
-  version: meson.project_version(),
+  # A wheel holds no links, so there the file has the name that the loader looks for.
+  kwargs: in_python_package ? {'soversion': '1'} : {'version': meson.project_version()},
   install: true,
+  install_dir: libdir,
 )
 pitchcopy_dep = declare_dependency(link_with: pitchcopy_lib, include_directories: public_include)
 meson.override_dependency('pitchcopy', pitchcopy_dep)

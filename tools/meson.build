@@ -1,6 +1,6 @@
 demo_program = executable('pitchcopy-demo', 'demo/main.cpp',
   dependencies: [harness_dep, pitchcopy_dep],
-  build_by_default: not wanted['tools'].disabled(),
+  build_by_default: wanted['tools'].allowed() and not in_python_package,
 )
 
 if wanted['tools'].allowed()

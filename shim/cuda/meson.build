@@ -45,7 +45,7 @@ if get_option('b_sanitize').contains('undefined')
 endif
 
 # Never on the library path, where it would shadow a real driver.
-mock_install_dir = get_option('libdir') / 'pitchcopy/mock'
+mock_install_dir = libdir / 'pitchcopy/mock'
 mock_lib = shared_library('cuda', mock_sources,
   soversion: '1',
   dependencies: [mock_headers_dep, cuda_headers_dep, threads_dep, dl_dep],

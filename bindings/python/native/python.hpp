@@ -1,7 +1,7 @@
 // CPython's stable interface, with C++ ownership and errors.
 #pragma once
 
-#define Py_LIMITED_API 0x030B0000
+#define Py_LIMITED_API 0x030b0000 // spelled as Meson spells it
 #include <Python.h>
 
 #include <cstdint>

@@ -1,0 +1,24 @@
+# Builds the library, the preload, the mocks and the command into the package.
+
+# The folder of one of NVIDIA's Python packages, or nothing if it is not installed. Then the
+# library's build looks for a Toolkit, and fails if it finds no nvcc.
+nvidia_folders = {}
+foreach name : ['cu13', 'cuda_runtime']
+  answer = run_command(python, '-c', f'import nvidia.@name@ as package; print([*package.__path__][0])',
+                       check: false)
+  nvidia_folders += {name: answer.stdout().strip()}
+endforeach
+
+library = subproject('pitchcopy', version: meson.project_version(), default_options: {
+  'python_package': true,
+  'tools': 'enabled',
+  'toolkit': nvidia_folders['cu13'],
+})
+pitchcopy_dep = library.get_variable('pitchcopy_dep')
+
+# pyproject.toml would declare the command for every build, and in one against the system's library
+# pip could then write it over the real command.
+install_data('entry_points.txt',
+  install_dir: python.get_install_dir() / 'pitchcopy-@0@.dist-info'.format(meson.project_version()),
+  install_tag: 'python-runtime',
+)
