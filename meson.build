@@ -31,6 +31,10 @@ wanted = {}
 foreach part : ['tests', 'tools', 'examples', 'hip']
   wanted += {part: get_option(part).disable_auto_if(meson.is_subproject())}
 endforeach
+library_alone = meson.is_subproject()
+foreach _, feature : wanted
+  library_alone = library_alone and feature.disabled()
+endforeach
 cmocka_dep = dependency('cmocka', required: wanted['tests'])
 
 cuda_root = get_option('toolkit')
@@ -43,10 +47,12 @@ if cuda_root == ''
 endif
 cuda_header_args = []
 foreach root : cuda_roots
-  folder = root / 'include'
-  if not fs.exists(folder / 'cuda.h')
-    folder = root / 'targets' / host_machine.cpu_family() + '-linux/include'
+  # conda-forge's Toolkit has its files under targets/ alone. There, Arm servers are "sbsa".
+  cuda_target = root / 'targets' / host_machine.cpu_family() + '-linux'
+  if host_machine.cpu_family() == 'aarch64' and not fs.exists(cuda_target / 'include/cuda.h')
+    cuda_target = root / 'targets/sbsa-linux'
   endif
+  folder = (fs.exists(root / 'include/cuda.h') ? root : cuda_target) / 'include'
   if fs.exists(folder / 'cuda.h')
     cuda_root = root
     # Naming /usr/include again would break the C++ library's #include_next.
@@ -83,8 +89,7 @@ install_subdir('include', install_dir: get_option('includedir'), strip_directory
 subdir('src')
 subdir('packaging')
 
-if meson.is_subproject() and not (wanted['tests'].allowed() or wanted['tools'].allowed() or
-                                  wanted['examples'].allowed() or wanted['hip'].allowed())
+if library_alone
   subdir_done()
 endif
 

@@ -40,7 +40,7 @@ meson.override_dependency('pitchcopy', pitchcopy_dep)
 # The preload opens the library from its own folder, so it is built here and installed beside it.
 # Its dlsym is in assembly, for the two processors that CUDA runs on.
 pkgconfig_variables = []
-if host_machine.cpu_family() in ['x86_64', 'aarch64']
+if host_machine.cpu_family() in ['x86_64', 'aarch64'] and not library_alone
   subdir('preload')
   preload_lib = shared_library('pitchcopy-preload',
     link_whole: preload_parts,
@@ -49,6 +49,7 @@ if host_machine.cpu_family() in ['x86_64', 'aarch64']
                 '-Wl,-z,nodelete', '-Wl,--as-needed'],
     link_depends: preload_exports,
     install: true,
+    install_dir: libdir,
   )
   pkgconfig_variables += 'preload=${libdir}/libpitchcopy-preload.so'
 endif

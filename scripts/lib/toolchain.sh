@@ -11,13 +11,13 @@ need_meson() {
 
 # conda_toolkit VERSION: sets PC_CUDA_ROOT to that Toolkit's compiler and headers.
 conda_toolkit() {
-    conda_environment "cuda-$1" "cuda-nvcc-impl=$1"
+    conda_environment "cuda-$1" "cuda-nvcc-impl=$1" "cuda-nvtx-dev=$1"
     export PC_CUDA_ROOT=$PC_CACHE/conda/cuda-$1
 }
 
 # NVIDIA's own wheels, for machines with no conda client.
 wheel_toolkit() {
-    pip_environment "$PC_CACHE/cuda-wheels" 'cuda-toolkit[nvcc,nvvm,crt,cudart,cccl]==13.0.*'
+    pip_environment "$PC_CACHE/cuda-wheels" 'cuda-toolkit[nvcc,nvvm,crt,cudart,cccl,nvtx,profiler]==13.0.*'
     PC_CUDA_ROOT=$(echo "$PC_CACHE"/cuda-wheels/lib/python*/site-packages/nvidia/cu13)
     export PC_CUDA_ROOT
 }

@@ -57,7 +57,7 @@ test('bad_parameters with no driver', driver_programs['bad_parameters'], args: '
 # The stub's SONAME is the driver's, so preloading it makes it the only driver.
 stub_folder = cuda_root / 'lib64/stubs'
 if not fs.exists(stub_folder)
-  stub_folder = cuda_root / 'targets' / host_machine.cpu_family() + '-linux/lib/stubs'
+  stub_folder = cuda_target / 'lib/stubs'
 endif
 if fs.exists(stub_folder / 'libcuda.so')
   test('the stub alone', no_driver, args: 'stub', suite: 'driver', timeout: 120,
