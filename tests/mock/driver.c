@@ -97,8 +97,12 @@ CUarray new_array(CUarray_format format, unsigned channels, size_t width, size_t
 }
 
 void map_granule(CUdeviceptr address, int device) {
+    map_granule_at(address, (CUmemLocation){CU_MEM_LOCATION_TYPE_DEVICE, device});
+}
+
+void map_granule_at(CUdeviceptr address, CUmemLocation location) {
     const CUmemAllocationProp properties = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
-                                            .location = {CU_MEM_LOCATION_TYPE_DEVICE, device}};
+                                            .location = location};
     CUmemGenericAllocationHandle physical = 0;
     MUST(cuMemCreate, &physical, 2 * MIB, &properties, 0);
     MUST(cuMemMap, address, 2 * MIB, 0, physical, 0);
@@ -153,6 +157,7 @@ void raise_flag(void *flag) {
 
 static void wait_for_release(void *argument) {
     hold *state = argument;
+    raise_flag(&state->started);
     await_flag(&state->released, state->milliseconds);
     raise_flag(&state->ended);
 }
@@ -179,7 +184,7 @@ void on_new_thread(void *(*body)(void *), void *argument) {
     "  ret;\n"                                                                                     \
     "}\n"
 
-static int move_twin(const void *argument, uint32_t blocks, uint32_t threads) {
+static int emulate_move(const void *argument, uint32_t blocks, uint32_t threads) {
     (void)blocks, (void)threads;
     const move *what = argument;
     pc_mock_span from;
@@ -195,7 +200,7 @@ CUfunction load_kernel(const char *name) {
     static const char ptx[] = ".version 7.0\n.target sm_75\n.address_size 64\n" MOVE_KERNEL("move")
         MOVE_KERNEL("move_too");
     if (on_mock())
-        TRY(pc_mock_register_kernel, name, move_twin, sizeof(move));
+        TRY(pc_mock_register_kernel, name, emulate_move, sizeof(move));
     CUmodule module = NULL;
     CUfunction kernel = NULL;
     MUST(cuModuleLoadData, &module, ptx);

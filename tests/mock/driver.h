@@ -54,6 +54,10 @@ CUarray new_array(CUarray_format format, unsigned channels, size_t width, size_t
 
 /* Maps 2 MiB of a device's memory, which lasts until it is unmapped. */
 void map_granule(CUdeviceptr address, int device);
+void map_granule_at(CUdeviceptr address, CUmemLocation location);
+/* Toolkits before 12.2 lack these types of location. */
+#define HOST_AT_LARGE ((CUmemLocationType)2)
+#define HOST_NUMA ((CUmemLocationType)3)
 void set_access(CUdeviceptr address, size_t size, int device, CUmemAccess_flags flags);
 
 static inline CUdeviceptr address_of(const void *pointer) {
@@ -69,7 +73,7 @@ unsigned char byte_at(CUdeviceptr address);
 
 /* Holds a stream up with a host function, until released or for about `milliseconds`. */
 typedef struct hold {
-    atomic_int released, ended;
+    atomic_int started, released, ended;
     int milliseconds;
 } hold;
 enum { LONG_WAIT = 10000 };
@@ -80,7 +84,8 @@ void raise_flag(void *flag);
 
 void on_new_thread(void *(*body)(void *), void *argument);
 
-/* Two kernels, "move" and "move_too", that each copy one word: PTX on a GPU, twins on the mock. */
+/* Two kernels, "move" and "move_too", that each copy one word: PTX on a GPU, emulated on the mock.
+ */
 typedef struct move {
     CUdeviceptr dst, src;
 } move;

@@ -7,7 +7,8 @@
 #include "calls/faults.hpp"
 #include "calls/lock.hpp"
 #include "devices/context.hpp"
-#include "streams/kernel.hpp"
+#include "kernels/launch.hpp"
+#include "kernels/module.hpp"
 
 using namespace mock;
 
@@ -80,10 +81,15 @@ const char *pc_mock_last_refusal() {
 }
 
 void pc_mock_register_kernel(const char *name, pc_mock_kernel kernel, size_t argument_bytes) {
-    if (control([&] { register_twin(&required(name), &required(kernel), argument_bytes); }) != 0)
+    if (control([&] { register_emulation(&required(name), &required(kernel), argument_bytes); }) !=
+        0)
         say("pc_mock_register_kernel: %s", last_refusal());
 }
 
 int pc_mock_resolve(uint64_t address, pc_mock_span *span) {
-    return span && resolve_for_twin(address, *span);
+    return span && resolve_for_kernel(address, *span);
+}
+
+uint32_t pc_mock_shared_bytes() {
+    return running_shared_bytes();
 }

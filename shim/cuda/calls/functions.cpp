@@ -18,9 +18,7 @@ bool is_form_of(const char *exported, const char *base) {
 // Through the loader, so that a copy of the mock with a symbol dropped lacks it here too.
 void *own_symbol(const char *name) {
     const Unlocked loader_has_its_own_lock;
-    Dl_info self{};
-    dladdr(reinterpret_cast<void *>(&own_symbol), &self);
-    void *library = dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    void *library = dlopen(own_path(), RTLD_LAZY | RTLD_NOLOAD);
     if (!library)
         return nullptr;
     void *address = dlsym(library, name);
@@ -54,6 +52,12 @@ CUdriverProcAddressQueryResult look_up(const char *base, void *&address, int ver
 }
 
 } // namespace
+
+const char *own_path() {
+    Dl_info self{};
+    dladdr(reinterpret_cast<void *>(&own_path), &self);
+    return self.dli_fname;
+}
 
 Function function_named(const char *name) {
     if (!name)

@@ -18,7 +18,8 @@ struct Registry {
 
 void publish(const shared_ptr<Object> &object) {
     Registry &registry = immortal<Registry>();
-    object->handle = registry.last_handle += 16;
+    if (object->handle == 0)
+        object->handle = registry.last_handle += 16;
     registry.objects.emplace(object->handle, object);
 }
 

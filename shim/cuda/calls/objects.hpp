@@ -22,7 +22,7 @@ struct Object {
     Tally tally;        // ends with the handle, though queued work may keep the object longer
 };
 
-// Gives the object its handle. It then lives at least until withdrawn.
+// Gives the object its handle, or the one that it had. It then lives at least until withdrawn.
 void publish(const shared_ptr<Object> &object);
 void withdraw(uint64_t handle);
 shared_ptr<Object> object_at(uint64_t handle);

@@ -14,6 +14,8 @@ struct Total {
 Total live(pc_mock_resource resource);
 uint64_t used_memory(int device);
 
+struct Account;
+
 // Counts one resource for as long as it lasts.
 class Tally {
 public:
@@ -28,6 +30,7 @@ public:
     void note_abandoned() const;
 
 private:
+    Account *account_ = nullptr;
     int resource_ = -1;
     int device_ = no_device;
     uint64_t bytes_ = 0;

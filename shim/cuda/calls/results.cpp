@@ -1,7 +1,11 @@
 // Names of results. By number, since the Toolkit at build time may predate some.
 #include "calls/api.hpp"
+#include "calls/lock.hpp"
 
+#include <cctype>
 #include <cstring>
+#include <map>
+#include <string>
 
 namespace mock {
 namespace {
@@ -113,6 +117,38 @@ constexpr struct {
     {999, "CUDA_ERROR_UNKNOWN"},
 };
 
+// Programs match these texts. Any other result's text is its name, in words.
+constexpr struct {
+    int code;
+    const char *text;
+} known_texts[] = {
+    {0, "no error"},
+    {1, "invalid argument"},
+    {3, "initialization error"},
+    {4, "driver shutting down"},
+    {100, "no CUDA-capable device is detected"},
+    {101, "invalid device ordinal"},
+    {201, "invalid device context"},
+    {209, "no kernel image is available for execution on the device"},
+    {400, "invalid resource handle"},
+    {600, "device not ready"},
+    {700, "an illegal memory access was encountered"},
+    {800, "operation not permitted"},
+    {801, "operation not supported"},
+    {999, "unknown error"},
+};
+
+const char *result_text(int code) {
+    for (const auto &known : known_texts)
+        if (known.code == code)
+            return known.text;
+    std::string &text = immortal<std::map<int, std::string>>()[code];
+    if (text.empty())
+        for (const char *letter = result_name(code) + std::strlen("CUDA_ERROR_"); *letter; ++letter)
+            text += *letter == '_' ? ' ' : static_cast<char>(std::tolower(*letter));
+    return text.c_str();
+}
+
 } // namespace
 
 const char *result_name(int code) {
@@ -137,6 +173,7 @@ void api::cuGetErrorName(CUresult code, const char **text) {
 
 void api::cuGetErrorString(CUresult code, const char **text) {
     api::cuGetErrorName(code, text);
+    *text = result_text(code);
 }
 
 } // namespace mock

@@ -82,6 +82,8 @@ void configure(const char *name, const char *value) {
         current.strict = number(value, 0, 1) != 0;
     else if (setting == "EAGER")
         current.eager = number(value, 0, 1) != 0;
+    else if (setting == "KERNELS")
+        current.kernels = number(value, 0, 1) != 0;
     else if (setting == "LEAKS" && std::string_view(value) == "fail")
         current.leaks = Leaks::fail;
     else if (setting == "LEAKS")
@@ -93,8 +95,8 @@ void configure(const char *name, const char *value) {
 }
 
 void read_environment() {
-    for (const char *name :
-         {"DEVICES", "MEMORY", "DRIVER_VERSION", "TRACE", "STRICT", "EAGER", "LEAKS", "FAIL"}) {
+    for (const char *name : {"DEVICES", "MEMORY", "DRIVER_VERSION", "TRACE", "STRICT", "EAGER",
+                             "KERNELS", "LEAKS", "FAIL"}) {
         const std::string variable = std::string("PITCHCOPY_MOCK_") + name;
         const char *value = std::getenv(variable.c_str());
         try {

@@ -16,6 +16,7 @@ struct Settings {
     bool trace = false;
     bool strict = false;
     bool eager = false;
+    bool kernels = true; // whether pitchcopy's own are emulated
     Leaks leaks = Leaks::ignore;
     bool malformed = false; // fails cuInit, so that a typing error cannot pass for a clean run
 };

@@ -210,6 +210,23 @@ void api::cuCtxDestroy_v2(CUcontext handle) {
         --stack.depth;
 }
 
+void api::cuCtxAttach(CUcontext *handle, unsigned flags) {
+    allow_flags(flags, 0);
+    const auto context = context_or_current(nullptr);
+    required(handle) = handle_of(*context);
+    ++context->attachments;
+}
+
+void api::cuCtxDetach(CUcontext handle) {
+    const auto context = find<Context>(handle);
+    if (top() != handle)
+        refuse(CUDA_ERROR_INVALID_CONTEXT, "only the current context can be detached");
+    if (context->attachments != 0)
+        --context->attachments;
+    else
+        api::cuCtxDestroy_v2(handle);
+}
+
 void api::cuCtxPushCurrent_v2(CUcontext handle) {
     if (!handle)
         invalid("the context is NULL");

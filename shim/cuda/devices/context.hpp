@@ -18,6 +18,7 @@ struct Context : Object {
     unsigned flags = 0;
     bool primary = false;
     uint64_t retains = 0;
+    uint64_t attachments = 0;    // cuCtxDetach undoes these before it destroys the context
     uint64_t id = 0;             // 0 while a primary context is inactive; new each time it starts
     std::vector<uint64_t> peers; // ids of the contexts whose memory this one may touch
     shared_ptr<Stream> legacy_stream;

@@ -2,7 +2,9 @@
 #include "calls/settings.hpp"
 #include "devices/context.hpp"
 
+#include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 
 namespace mock {
 namespace {
@@ -62,10 +64,16 @@ constexpr struct {
     {CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED, 1},
     {CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM, 1},
     {CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED, 1},
     {CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 1},
     {CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS, 1},
     {CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR, 1},
 };
+
+// Features that older Toolkits have no name for: virtual memory and pools, on a NUMA node (141 and
+// 142) and on the host at large (144 and 145).
+constexpr int host_memory_features[] = {141, 142, 144, 145};
 
 // One past the last of CUDA 13.0, whichever Toolkit the mock is built with.
 constexpr int attribute_end = 148;
@@ -83,7 +91,8 @@ int device_attribute(CUdevice_attribute attribute) {
     for (const auto &entry : attributes)
         if (entry.attribute == attribute)
             return entry.value;
-    return 0;
+    return std::count(std::begin(host_memory_features), std::end(host_memory_features),
+                      static_cast<int>(attribute)) != 0;
 }
 
 void api::cuDeviceGet(CUdevice *device, int ordinal) {
@@ -126,6 +135,39 @@ void api::cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevic
 void api::cuDeviceComputeCapability(int *major, int *minor, CUdevice device) {
     api::cuDeviceGetAttribute(major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
     api::cuDeviceGetAttribute(minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+}
+
+void api::cuDeviceGetPCIBusId(char *text, int capacity, CUdevice device) {
+    if (capacity <= 0)
+        invalid("the buffer has %d bytes", capacity);
+    std::snprintf(&required(text), capacity, "0000:%02X:00.0", checked_device(device) + 1);
+}
+
+void api::cuDeviceGetByPCIBusId(CUdevice *device, const char *text) {
+    // The domain or the function may be left out.
+    uint64_t fields[3] = {};
+    size_t count = 0;
+    for (const char *at = &required(text); count < std::size(fields);) {
+        char *end = nullptr;
+        fields[count++] = std::strtoul(at, &end, 16);
+        if (end == at || (*end != ':' && count == 1))
+            invalid("'%s' is not [domain:]bus:device[.function]", text);
+        if (*end != ':')
+            break;
+        at = end + 1;
+    }
+    const uint64_t bus = fields[count - 2];
+    if ((count == 3 && fields[0] != 0) || fields[count - 1] != 0 || bus > max_devices)
+        refuse(CUDA_ERROR_INVALID_DEVICE, "there is no device at %s", text);
+    required(device) = checked_device(static_cast<int>(bus) - 1);
+}
+
+void api::cuDeviceGetP2PAttribute(int *value, CUdevice_P2PAttribute attribute, CUdevice source,
+                                  CUdevice destination) {
+    if (checked_device(source) == checked_device(destination))
+        refuse(CUDA_ERROR_INVALID_DEVICE, "device %d is not its own peer", source);
+    required(value) = attribute == CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED ||
+                      attribute == CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED;
 }
 
 void api::cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer) {

@@ -6,6 +6,7 @@
 #include "graphs/graph.hpp"
 
 #include <set>
+#include <utility>
 
 namespace mock {
 
@@ -14,6 +15,8 @@ struct Capture {
     uint64_t thread = 0;
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
     shared_ptr<Graph> graph;
+    bool owns_graph = true;                  // unless the program gave it
+    bool was_borrowed = false;               // before the capture borrowed it
     std::vector<shared_ptr<Stream>> streams; // the origin first; none once it has ended
     const char *invalid_because = nullptr;
 };
@@ -81,8 +84,8 @@ void end(shared_ptr<Capture> capture) { // NOLINT(performance-unnecessary-value-
         stream->frontier.clear();
     }
     capture->streams.clear();
-    capture->graph->borrowed = false;
-    if (capture->invalid_because)
+    capture->graph->borrowed = capture->was_borrowed;
+    if (capture->invalid_because && capture->owns_graph)
         destroy_graph(*capture->graph);
     capture->graph.reset();
     std::erase(captures(), capture);
@@ -91,6 +94,29 @@ void end(shared_ptr<Capture> capture) { // NOLINT(performance-unnecessary-value-
 void abandon(const shared_ptr<Capture> &capture) {
     capture->invalid_because = "its stream was destroyed";
     end(capture);
+}
+
+// Into a new graph, if none is given.
+void begin_capture(CUstream handle, CUstreamCaptureMode mode, const shared_ptr<Graph> &graph,
+                   std::vector<CUgraphNode> frontier) {
+    static uint64_t last_id = 0;
+    const auto stream = stream_named(handle);
+    stream->context->check_health();
+    if (stream->is_legacy())
+        refuse(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "the legacy stream cannot capture");
+    if (stream->capture)
+        refuse(CUDA_ERROR_ILLEGAL_STATE, "the stream is capturing already");
+    const auto capture = std::make_shared<Capture>();
+    capture->mode = checked_mode(mode);
+    capture->id = ++last_id;
+    capture->thread = thread_number();
+    capture->streams = {stream};
+    capture->graph = graph ? graph : create_graph();
+    capture->owns_graph = !graph;
+    capture->was_borrowed = std::exchange(capture->graph->borrowed, true);
+    captures().push_back(capture);
+    stream->capture = capture;
+    stream->frontier = std::move(frontier);
 }
 
 constexpr const char *legacy_conflict =
@@ -184,22 +210,34 @@ void abandon_captures(const Context &context) {
 }
 
 void api::cuStreamBeginCapture_v2(CUstream handle, CUstreamCaptureMode mode) {
-    static uint64_t last_id = 0;
-    const auto stream = stream_named(handle);
-    stream->context->check_health();
-    if (stream->is_legacy())
-        refuse(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "the legacy stream cannot capture");
-    if (stream->capture)
-        refuse(CUDA_ERROR_ILLEGAL_STATE, "the stream is capturing already");
-    const auto capture = std::make_shared<Capture>();
-    capture->mode = checked_mode(mode);
-    capture->id = ++last_id;
-    capture->thread = thread_number();
-    capture->streams = {stream};
-    capture->graph = create_graph();
-    capture->graph->borrowed = true;
-    captures().push_back(capture);
-    stream->capture = capture;
+    begin_capture(handle, mode, nullptr, {});
+}
+
+void api::cuStreamBeginCaptureToGraph(CUstream handle, CUgraph graph_handle,
+                                      const CUgraphNode *after, const CUgraphEdgeData_st *edge_data,
+                                      size_t count, CUstreamCaptureMode mode) {
+    const auto graph = find<Graph>(graph_handle);
+    check_ordinary_edges(edge_data, count);
+    begin_capture(handle, mode, graph, checked_nodes(*graph, after, count));
+}
+
+void api::cuStreamUpdateCaptureDependencies(CUstream handle, CUgraphNode *nodes, size_t count,
+                                            unsigned flags) {
+    const auto stream = stream_for_work(handle);
+    allow_flags(flags, CU_STREAM_SET_CAPTURE_DEPENDENCIES);
+    if (!stream->capture)
+        refuse(CUDA_ERROR_ILLEGAL_STATE, "the stream is not capturing");
+    const auto frontier = checked_nodes(*stream->capture->graph, nodes, count);
+    if (flags == CU_STREAM_SET_CAPTURE_DEPENDENCIES)
+        stream->frontier.clear();
+    join(stream->capture, stream, frontier);
+}
+
+void api::cuStreamUpdateCaptureDependencies_v2(CUstream handle, CUgraphNode *nodes,
+                                               const CUgraphEdgeData_st *edge_data, size_t count,
+                                               unsigned flags) {
+    check_ordinary_edges(edge_data, count);
+    api::cuStreamUpdateCaptureDependencies(handle, nodes, count, flags);
 }
 
 void api::cuStreamEndCapture(CUstream handle, CUgraph *graph) {
@@ -224,7 +262,7 @@ void api::cuStreamEndCapture(CUstream handle, CUgraph *graph) {
     check_valid(*capture);
     if (graph)
         *graph = handle_of(*made);
-    else
+    else if (capture->owns_graph)
         destroy_graph(*made);
 }
 

@@ -1,7 +1,9 @@
 #include "calls/api.hpp"
 #include "graphs/capture.hpp"
-#include "graphs/graph.hpp"
-#include "streams/kernel.hpp"
+#include "graphs/memory_nodes.hpp"
+#include "graphs/nodes.hpp"
+#include "kernels/launch.hpp"
+#include "streams/event.hpp"
 #include "streams/queue.hpp"
 
 namespace mock {
@@ -17,6 +19,7 @@ struct Snapshot {
         std::vector<size_t> dependencies;
         shared_ptr<const Work> work;
         shared_ptr<const Snapshot> child;
+        bool enabled = true;
     };
     std::vector<Step> steps;
     std::vector<size_t> order;
@@ -30,6 +33,7 @@ struct Executable : Object {
 
     shared_ptr<const Snapshot> snapshot;
     shared_ptr<const Program> program; // made from the snapshot at the next launch, if null
+    uint64_t flags = 0;
     Point last_launch;
     uint64_t bytes_held = 0; // read by launches since the last wait for them
 
@@ -89,7 +93,7 @@ void flatten(const Snapshot &snapshot, Program &program) {
         const Snapshot::Step &step = snapshot.steps[index];
         if (step.child)
             flatten(*step.child, program);
-        else
+        else if (step.enabled)
             program.steps.push_back(step.work);
     }
 }
@@ -128,7 +132,7 @@ void check_update(const Snapshot &old, const Snapshot &next, CUgraphExecUpdateRe
             fail(CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED, is.node, "edges cannot change");
         if (was.type != is.type)
             fail(CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED, is.node, "types cannot change");
-        if (was.child)
+        if (was.child && is.child)
             check_update(*was.child, *is.child, info);
         else if (const char *why = was.work->obstacle_to(*is.work))
             fail(CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED, is.node, why);
@@ -144,7 +148,36 @@ size_t step_of(const Executable &executable, CUgraphNode node, CUgraphNodeType t
     invalid("the node was not in the graph that was instantiated");
 }
 
-void set_work(CUgraphExec handle, CUgraphNode node, const shared_ptr<const Work> &work) {
+size_t switchable_step(const Executable &executable, CUgraphNode node) {
+    const CUgraphNodeType type = find<Node>(node)->type();
+    if (type != CU_GRAPH_NODE_TYPE_KERNEL && type != CU_GRAPH_NODE_TYPE_MEMCPY &&
+        type != CU_GRAPH_NODE_TYPE_MEMSET)
+        invalid("only kernel, copy and fill nodes can be disabled");
+    return step_of(executable, node, type);
+}
+
+// An event node splits the launch, since other streams see the event between two steps.
+Point enqueue_launch(const shared_ptr<Stream> &stream, const shared_ptr<const Program> &program,
+                     const Point &after) {
+    auto begin = program->steps.begin();
+    const auto up_to = [&](auto end) {
+        return std::make_shared<Program>(Program{{begin, end}, program->keeps});
+    };
+    for (auto step = begin; step != program->steps.end(); ++step)
+        if ((*step)->type() == CU_GRAPH_NODE_TYPE_EVENT_RECORD ||
+            (*step)->type() == CU_GRAPH_NODE_TYPE_WAIT_EVENT) {
+            enqueue(stream, up_to(step), after);
+            static_cast<const EventWork &>(**step).queue_on(stream);
+            begin = step + 1;
+        }
+    if (begin == program->steps.begin())
+        return enqueue(stream, program, after);
+    return enqueue(stream, up_to(program->steps.end()), after);
+}
+
+} // namespace
+
+void replace_work(CUgraphExec handle, CUgraphNode node, const shared_ptr<const Work> &work) {
     const auto executable = find<Executable>(handle);
     const auto next = std::make_shared<Snapshot>(*executable->snapshot);
     Snapshot::Step &step = next->steps[step_of(*executable, node, work->type())];
@@ -153,8 +186,6 @@ void set_work(CUgraphExec handle, CUgraphNode node, const shared_ptr<const Work>
     step.work = work;
     executable->replace(next);
 }
-
-} // namespace
 
 void api::cuGraphInstantiateWithFlags(CUgraphExec *handle, CUgraph graph,
                                       unsigned long long flags) {
@@ -165,6 +196,7 @@ void api::cuGraphInstantiateWithFlags(CUgraphExec *handle, CUgraph graph,
     auto snapshot = snapshot_of(*find<Graph>(graph));
     const auto executable = create<Executable>(context->id);
     executable->replace(std::move(snapshot));
+    executable->flags = flags;
     executable->tally = Tally(PC_MOCK_GRAPH_EXECS);
     *handle = handle_of(*executable);
 }
@@ -181,6 +213,33 @@ void api::cuGraphInstantiate_v2(CUgraphExec *handle, CUgraph graph, CUgraphNode 
 void api::cuGraphInstantiate(CUgraphExec *handle, CUgraph graph, CUgraphNode *error_node, char *log,
                              size_t log_size) {
     api::cuGraphInstantiate_v2(handle, graph, error_node, log, log_size);
+}
+
+void api::cuGraphInstantiateWithParams(CUgraphExec *handle, CUgraph graph,
+                                       CUDA_GRAPH_INSTANTIATE_PARAMS *stated) {
+    required(stated).hErrNode_out = nullptr;
+    stated->result_out = CUDA_GRAPH_INSTANTIATE_ERROR;
+    constexpr cuuint64_t upload = CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD;
+    if (stated->flags & upload)
+        forbid_capture(*stream_for_work(stated->hUploadStream));
+    api::cuGraphInstantiateWithFlags(handle, graph, stated->flags & ~upload);
+    stated->result_out = CUDA_GRAPH_INSTANTIATE_SUCCESS;
+}
+
+void api::cuGraphExecGetFlags(CUgraphExec handle, cuuint64_t *flags) {
+    required(flags) = find<Executable>(handle)->flags;
+}
+
+void api::cuGraphNodeSetEnabled(CUgraphExec handle, CUgraphNode node, unsigned enabled) {
+    const auto executable = find<Executable>(handle);
+    const auto next = std::make_shared<Snapshot>(*executable->snapshot);
+    next->steps[switchable_step(*executable, node)].enabled = enabled != 0;
+    executable->replace(next);
+}
+
+void api::cuGraphNodeGetEnabled(CUgraphExec handle, CUgraphNode node, unsigned *enabled) {
+    const auto executable = find<Executable>(handle);
+    required(enabled) = executable->snapshot->steps[switchable_step(*executable, node)].enabled;
 }
 
 void api::cuGraphExecDestroy(CUgraphExec handle) {
@@ -201,7 +260,9 @@ void api::cuGraphLaunch(CUgraphExec handle, CUstream stream_handle) {
         await(Point(executable->last_launch));
     }
     const auto program = program_to_launch(*executable);
-    executable->last_launch = enqueue(stream, program, executable->last_launch);
+    launch_memory_nodes(*program,
+                        executable->flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH);
+    executable->last_launch = enqueue_launch(stream, program, Point(executable->last_launch));
 }
 
 void api::cuGraphExecUpdate_v2(CUgraphExec handle, CUgraph graph,
@@ -211,8 +272,10 @@ void api::cuGraphExecUpdate_v2(CUgraphExec handle, CUgraph graph,
     const auto next = snapshot_of(*find<Graph>(graph));
     check_update(*executable->snapshot, *next, *info);
     // The program goes on naming nodes by the graph that it instantiated.
-    for (size_t i = 0; i < next->steps.size(); ++i)
+    for (size_t i = 0; i < next->steps.size(); ++i) {
         next->steps[i].node = executable->snapshot->steps[i].node;
+        next->steps[i].enabled = executable->snapshot->steps[i].enabled;
+    }
     executable->replace(next);
     info->result = CU_GRAPH_EXEC_UPDATE_SUCCESS;
 }
@@ -230,17 +293,30 @@ void api::cuGraphExecChildGraphNodeSetParams(CUgraphExec handle, CUgraphNode nod
 
 void api::cuGraphExecMemcpyNodeSetParams(CUgraphExec handle, CUgraphNode node,
                                          const CUDA_MEMCPY3D *copy, CUcontext context) {
-    set_work(handle, node, node_copy(copy, context));
+    replace_work(handle, node, node_copy(copy, context));
+}
+
+void api::cuGraphExecMemsetNodeSetParams(CUgraphExec handle, CUgraphNode node,
+                                         const CUDA_MEMSET_NODE_PARAMS *fill, CUcontext context) {
+    replace_work(handle, node, node_fill(fill, context));
+}
+
+void api::cuGraphExecEventRecordNodeSetEvent(CUgraphExec handle, CUgraphNode node, CUevent event) {
+    replace_work(handle, node, event_node(CU_GRAPH_NODE_TYPE_EVENT_RECORD, event));
+}
+
+void api::cuGraphExecEventWaitNodeSetEvent(CUgraphExec handle, CUgraphNode node, CUevent event) {
+    replace_work(handle, node, event_node(CU_GRAPH_NODE_TYPE_WAIT_EVENT, event));
 }
 
 void api::cuGraphExecHostNodeSetParams(CUgraphExec handle, CUgraphNode node,
                                        const CUDA_HOST_NODE_PARAMS *call) {
-    set_work(handle, node, host_call(required(call).fn, required(call).userData));
+    replace_work(handle, node, host_call(required(call).fn, required(call).userData));
 }
 
 void api::cuGraphExecKernelNodeSetParams_v2(CUgraphExec handle, CUgraphNode node,
                                             const CUDA_KERNEL_NODE_PARAMS *launch) {
-    set_work(handle, node, checked_launch(required(launch)));
+    replace_work(handle, node, checked_launch(required(launch)));
 }
 
 } // namespace mock

@@ -1,3 +1,4 @@
+// Graphs and their nodes. A graph owns its nodes, and a node the graphs inside it.
 #pragma once
 
 #include "streams/work.hpp"
@@ -22,11 +23,12 @@ struct Node : Object {
 
     Graph *graph = nullptr;
     std::vector<CUgraphNode> dependencies;
-    shared_ptr<const Work> work; // a node has work or a child
-    shared_ptr<Graph> child;
+    shared_ptr<const Work> work;           // null for a child graph node
+    std::vector<shared_ptr<Graph>> bodies; // the graphs that it owns
+    shared_ptr<Graph> child;               // the one of them that runs, if any
     CUgraphNode cloned_from = nullptr;
 
-    CUgraphNodeType type() const { return child ? CU_GRAPH_NODE_TYPE_GRAPH : work->type(); }
+    CUgraphNodeType type() const { return work ? work->type() : CU_GRAPH_NODE_TYPE_GRAPH; }
 };
 
 struct Graph : Object {
@@ -36,6 +38,7 @@ struct Graph : Object {
 
     std::vector<shared_ptr<Node>> nodes; // in the order of their creation
     Shares shares;
+    std::map<uint64_t, unsigned> conditions; // each conditional handle's value
     bool borrowed = false; // a parent node or a capture owns it, so the program cannot destroy it
 };
 
@@ -46,7 +49,15 @@ shared_ptr<Node> add_node(Graph &graph, std::vector<CUgraphNode> dependencies,
                           shared_ptr<const Work> work);
 shared_ptr<Node> node_of_type(CUgraphNode handle, CUgraphNodeType type);
 
-// What a copy node may hold. A NULL context is the current one.
-shared_ptr<Work> node_copy(const CUDA_MEMCPY3D *stated, CUcontext context);
+shared_ptr<Node> node_in(const Graph &graph, CUgraphNode handle);
+shared_ptr<Graph> clone(const Graph &original);
+// Makes the node the graph's owner, and returns the graph.
+shared_ptr<Graph> adopt(Node &node, shared_ptr<Graph> graph);
+
+// A program's list of distinct nodes of one graph.
+std::vector<CUgraphNode> checked_nodes(const Graph &graph, const CUgraphNode *list, size_t count);
+void check_ordinary_edges(const CUgraphEdgeData_st *edge_data, size_t count);
+// Fills a program's list, or with no list gives the count.
+void write_nodes(const std::vector<CUgraphNode> &nodes, CUgraphNode *list, size_t *count);
 
 } // namespace mock

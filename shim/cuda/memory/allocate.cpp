@@ -1,6 +1,7 @@
 // Device, managed, pinned and registered memory.
 #include "calls/api.hpp"
 #include "graphs/capture.hpp"
+#include "graphs/memory_nodes.hpp"
 #include "memory/allocation.hpp"
 
 #include <sys/mman.h>
@@ -78,8 +79,11 @@ void api::cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags) {
 void api::cuMemFree_v2(CUdeviceptr address) {
     if (address == 0)
         return;
+    if (graph_memory_at(address))
+        return free_graph_memory_now(address);
     const Allocation &allocation = allocation_starting_at(address);
-    if (allocation.on_host() || allocation.kind == Kind::mapping)
+    if (allocation.kind != Kind::device && allocation.kind != Kind::managed &&
+        allocation.kind != Kind::pool)
         invalid("%#llx is host memory or a mapping, which cuMemFree does not free", address);
     release(allocation);
 }
@@ -118,7 +122,6 @@ void api::cuMemHostRegister_v2(void *address, size_t size, unsigned flags) {
     made->kind = Kind::registered;
     made->begin = begin;
     made->size = size;
-    made->bytes = static_cast<unsigned char *>(address);
     made->device = context->device;
     made->context = context;
     made->host_flags = (flags & CU_MEMHOSTREGISTER_PORTABLE) | CU_MEMHOSTALLOC_DEVICEMAP;

@@ -36,31 +36,17 @@ void check_host_has(uint64_t size, uint64_t besides) {
 
 } // namespace
 
-int device_at(const CUmemLocation &location) {
-    if (location.type == CU_MEM_LOCATION_TYPE_INVALID)
-        invalid("the location has no type");
-    if (location.type != CU_MEM_LOCATION_TYPE_DEVICE)
-        refuse(CUDA_ERROR_NOT_SUPPORTED, "the mock models only locations on a device");
-    return checked_device(location.id);
-}
-
-void grant(Grants &grants, const CUmemAccessDesc *list, size_t count) {
-    if (!list || count == 0)
-        invalid("the list of access descriptors is empty");
-    Grants next = grants;
-    for (size_t i = 0; i < count; ++i) {
-        const unsigned flags = list[i].flags;
-        if (flags != no_access && flags != read_only && flags != read_write)
-            invalid("access flags %u are not 0, 1 or 3", flags);
-        next[device_at(list[i].location)] = static_cast<Access>(flags);
-    }
-    grants = next;
+shared_ptr<void> charge(const shared_ptr<Usage> &usage, uint64_t bytes) {
+    usage->current += bytes;
+    usage->high = std::max(usage->high, usage->current);
+    usage->reserved_high = std::max(usage->reserved_high, usage->current);
+    return {usage.get(), [usage, bytes](void *) { usage->current -= bytes; }};
 }
 
 Access Allocation::access_from(const Context &user) const {
     if (grants)
         return (*grants)[user.device];
-    if (kind == Kind::device && device != user.device && !user.has_peer(context->id))
+    if (context && on_device() && device != user.device && !user.has_peer(context->id))
         return no_access;
     return writable ? read_write : read_only;
 }
@@ -90,36 +76,36 @@ Allocation &allocation_starting_at(uint64_t address) {
     return *found;
 }
 
+uint64_t next_allocation_id() {
+    return ++addresses().last_id;
+}
+
 Allocation &add_allocation(std::unique_ptr<Allocation> allocation) {
-    allocation->id = ++addresses().last_id;
+    allocation->id = next_allocation_id();
     const uint64_t begin = allocation->begin;
     return *addresses().allocations.emplace(begin, std::move(allocation)).first->second;
 }
 
-Allocation &allocate(Kind kind, uint64_t size, int device, uint64_t block) {
+Allocation &allocate(Kind kind, uint64_t size, Location where, uint64_t block) {
     if (size == 0)
         invalid("the size is 0");
     auto made = std::make_unique<Allocation>();
     made->kind = kind;
     made->size = size;
-    made->device = device;
-    if (kind == Kind::pinned || kind == Kind::managed) {
-        const bool pinned = kind == Kind::pinned;
-        check_host_has(size, pinned ? 0 : settings().memory);
-        made->tally = Tally(pinned ? PC_MOCK_PINNED_MEMORY : PC_MOCK_DEVICE_MEMORY, size);
+    made->host_located = where == the_host;
+    made->device = made->host_located ? 0 : where;
+    if (made->on_device()) {
+        made->storage = std::make_shared<Storage>(PC_MOCK_DEVICE_MEMORY, size, where);
     } else {
-        made->storage = std::make_shared<Storage>(PC_MOCK_DEVICE_MEMORY, size, device);
+        check_host_has(size, made->on_host() ? 0 : settings().memory);
+        made->tally = Tally(made->on_host() ? PC_MOCK_PINNED_MEMORY : PC_MOCK_DEVICE_MEMORY, size);
     }
 
     Reservation &reservation = reserve(round_up(size, block), granule);
     made->range = reservation.range;
     made->begin = made->range->begin();
-    if (made->storage) {
-        made->begin += size < granule / 2 ? small_alignment : 0;
-        made->bytes = made->storage->bytes();
-    } else {
-        made->bytes = reinterpret_cast<unsigned char *>(made->begin);
-    }
+    if (made->storage && size < granule / 2)
+        made->begin += small_alignment;
     try {
         if (!made->storage)
             made->range->open(size);
@@ -132,7 +118,12 @@ Allocation &allocate(Kind kind, uint64_t size, int device, uint64_t block) {
 
 void remove_allocation(uint64_t begin) {
     const auto entry = addresses().allocations.extract(begin);
-    if (entry && entry.mapped()->range && entry.mapped()->kind != Kind::mapping)
+    if (!entry)
+        return;
+    const Allocation &removed = *entry.mapped();
+    if (removed.kind == Kind::mapping && removed.host_located)
+        removed.range->unmap_file(begin, removed.size);
+    if (removed.range && removed.kind != Kind::mapping && removed.kind != Kind::graph)
         retire(*reservation_at(begin));
 }
 
@@ -140,7 +131,7 @@ void free_memory_of(const Context &context) {
     std::vector<uint64_t> owned;
     for (const auto &[begin, allocation] : addresses().allocations)
         if (allocation->context.get() == &context) {
-            (allocation->storage ? allocation->storage->tally : allocation->tally).note_abandoned();
+            allocation->counted().note_abandoned();
             owned.push_back(begin);
         }
     for (const uint64_t begin : owned)
@@ -181,6 +172,7 @@ void retire(Reservation &reservation) {
     AddressMap &map = addresses();
     reservation.state = Reservation::freed;
     reservation.tally = {};
+    reservation.graph_memory.reset();
     reservation.range->close();
     map.quarantine.push_back(reservation.range->begin());
     map.quarantine_size += reservation.range->size();
@@ -198,7 +190,7 @@ const char *describe_unallocated(uint64_t address) {
     if (reservation->state == Reservation::freed)
         return "in memory that was freed";
     if (reservation->state == Reservation::in_graph)
-        return "in memory that a graph allocates, of which the mock models only the addresses";
+        return "in memory that a graph has freed, or has not allocated yet";
     return reservation->state == Reservation::virtual_range
                ? "in an unmapped part of a virtual range"
                : "just outside an allocation";

@@ -1,44 +1,61 @@
 // The map from addresses to the memory that the driver knows.
 #pragma once
 
-#include "calls/settings.hpp"
 #include "devices/context.hpp"
+#include "memory/location.hpp"
 #include "memory/pages.hpp"
-
-#include <array>
 
 namespace mock {
 
 constexpr uint64_t granule = 2 * MiB;
+constexpr uint64_t pool_block = 32 * MiB; // in which pools and graphs take memory
 
-enum class Kind { device, managed, pinned, registered, pool, mapping };
+enum class Kind { device, managed, pinned, registered, pool, mapping, graph, imported };
 
-// The values of CU_POINTER_ATTRIBUTE_ACCESS_FLAGS, and of CUmemAccess_flags.
-enum Access : unsigned { no_access = 0, read_only = 1, read_write = 3 };
+// The bytes that a pool, or all graphs on a device, have handed out.
+struct Usage {
+    uint64_t current = 0, high = 0, reserved_high = 0;
+};
+// Counts the bytes for as long as the result lasts.
+shared_ptr<void> charge(const shared_ptr<Usage> &usage, uint64_t bytes);
 
-// What each device may do with memory that belongs to no context.
-using Grants = std::array<Access, max_devices>;
-void grant(Grants &grants, const CUmemAccessDesc *list, size_t count);
-int device_at(const CUmemLocation &location);
+struct AdviceMap;
+struct Physical;
+struct GraphMemory;
 
 struct Allocation {
     Kind kind = Kind::device;
     uint64_t begin = 0, size = 0;
     uint64_t id = 0;
-    unsigned char *bytes = nullptr;
     int device = 0;
-    shared_ptr<Context> context; // null for pools and mappings, which have grants instead
+    bool host_located = false;   // a pool's or a mapping's memory that lies on the host
+    shared_ptr<Context> context; // null for pools, mappings and graphs, which have grants instead
     shared_ptr<Grants> grants;
     CUmemoryPool pool = nullptr;
+    shared_ptr<Physical> physical; // of a mapping
     unsigned host_flags = 0;
+    unsigned handle_types = 0; // to which it can be exported
+    bool sync_memops = false;  // blocking copies and fills wait for it even on the device
     bool writable = true;
     bool free_queued = false;
     shared_ptr<AddressRange> range; // null for registered memory
-    shared_ptr<Storage> storage;    // null for memory that the CPU can touch
-    Tally tally;                    // of that memory
+    shared_ptr<Storage> storage;    // null if the bytes are at `begin` itself
+    Tally tally;                    // of those bytes
+    shared_ptr<void> charged;
+    shared_ptr<AdviceMap> advice; // of managed memory, once any is given
 
     uint64_t end() const { return begin + size; }
-    bool on_host() const { return kind == Kind::pinned || kind == Kind::registered; }
+    bool on_host() const {
+        return kind == Kind::pinned || kind == Kind::registered || host_located;
+    }
+    bool on_device() const { return !on_host() && kind != Kind::managed; }
+    Location home() const { return on_host() ? the_host : device; }
+    bool cpu_can_read() const { return grants ? (*grants)[the_host] != no_access : !on_device(); }
+    Tally &counted() { return storage ? storage->tally : tally; }
+    // Where the mock finds the first byte, until the lock is next released.
+    unsigned char *bytes() const {
+        return storage ? storage->bytes() : reinterpret_cast<unsigned char *>(begin);
+    }
     // For a kernel in `user`.
     Access access_from(const Context &user) const;
 };
@@ -49,9 +66,10 @@ Allocation *allocation_within(uint64_t begin, uint64_t end);
 // Refuses anything but the start of an allocation.
 Allocation &allocation_starting_at(uint64_t address);
 
+uint64_t next_allocation_id();
 Allocation &add_allocation(std::unique_ptr<Allocation> allocation);
 // Memory with addresses of its own, in blocks of `block` bytes.
-Allocation &allocate(Kind kind, uint64_t size, int device, uint64_t block = granule);
+Allocation &allocate(Kind kind, uint64_t size, Location where, uint64_t block = granule);
 void remove_allocation(uint64_t begin);
 void free_memory_of(const Context &context);
 
@@ -63,6 +81,7 @@ struct Reservation {
     enum State { allocated, virtual_range, in_graph, freed };
     shared_ptr<AddressRange> range;
     State state = allocated;
+    shared_ptr<GraphMemory> graph_memory; // while the state is in_graph
     Tally tally;
 };
 Reservation &reserve(uint64_t bytes, uint64_t alignment);

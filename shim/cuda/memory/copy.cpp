@@ -156,6 +156,20 @@ const char *Copy::obstacle_to(const Work &replacement) const {
     return nullptr;
 }
 
+CUDA_MEMCPY3D linear(CUmemorytype dst_type, CUdeviceptr dst, CUmemorytype src_type, CUdeviceptr src,
+                     size_t bytes) {
+    CUDA_MEMCPY3D copy{};
+    copy.srcMemoryType = src_type;
+    copy.srcDevice = src;
+    copy.srcHost = reinterpret_cast<const void *>(src);
+    copy.dstMemoryType = dst_type;
+    copy.dstDevice = dst;
+    copy.dstHost = reinterpret_cast<void *>(dst);
+    copy.WidthInBytes = bytes;
+    copy.Height = copy.Depth = 1;
+    return copy;
+}
+
 shared_ptr<Copy> checked_copy(const CUDA_MEMCPY3D &stated, const Context &user) {
     const Extent extent{stated.WidthInBytes, stated.Height, stated.Depth};
     if (extent.empty())
@@ -199,11 +213,11 @@ void issue(const CUDA_MEMCPY3D &stated, const shared_ptr<Stream> &stream, Form f
 
     const Region &src = copy->src;
     const Region &dst = copy->dst;
-    const bool may_return_early = form == Form::async || dst.hidden_from_host();
+    const bool may_return_early = form == Form::async || !dst.is_awaited();
     if (src.place == Place::pageable && !dst.on_host() && may_return_early)
         return upload_pageable(copy, stream, form);
     const bool waits = form == Form::blocking
-                           ? !src.hidden_from_host() || !dst.hidden_from_host()
+                           ? src.is_awaited() || dst.is_awaited()
                            : dst.place == Place::pageable || (src.on_host() && dst.on_host());
     submit(stream, copy);
     if (waits)

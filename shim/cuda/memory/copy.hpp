@@ -20,6 +20,10 @@ struct Copy : Work {
     const char *obstacle_to(const Work &replacement) const override;
 };
 
+// A copy of one row.
+CUDA_MEMCPY3D linear(CUmemorytype dst_type, CUdeviceptr dst, CUmemorytype src_type, CUdeviceptr src,
+                     size_t bytes);
+
 // Null for an empty copy.
 shared_ptr<Copy> checked_copy(const CUDA_MEMCPY3D &stated, const Context &user);
 

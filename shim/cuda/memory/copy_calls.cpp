@@ -1,6 +1,5 @@
 // The many spellings of a copy, each turned into a CUDA_MEMCPY3D.
 #include "calls/api.hpp"
-#include "memory/array.hpp"
 #include "memory/copy.hpp"
 #include "streams/queue.hpp"
 
@@ -12,20 +11,6 @@ constexpr CUmemorytype host = CU_MEMORYTYPE_HOST, device = CU_MEMORYTYPE_DEVICE,
 
 CUdeviceptr number(const void *pointer) {
     return reinterpret_cast<CUdeviceptr>(pointer);
-}
-
-CUDA_MEMCPY3D linear(CUmemorytype dst_type, CUdeviceptr dst, CUmemorytype src_type, CUdeviceptr src,
-                     size_t bytes) {
-    CUDA_MEMCPY3D copy{};
-    copy.srcMemoryType = src_type;
-    copy.srcDevice = src;
-    copy.srcHost = reinterpret_cast<const void *>(src);
-    copy.dstMemoryType = dst_type;
-    copy.dstDevice = dst;
-    copy.dstHost = reinterpret_cast<void *>(dst);
-    copy.WidthInBytes = bytes;
-    copy.Height = copy.Depth = 1;
-    return copy;
 }
 
 // CUDA_MEMCPY2D and CUDA_MEMCPY3D_PEER name their fields as CUDA_MEMCPY3D does.
@@ -52,6 +37,20 @@ CUDA_MEMCPY3D widen(const Stated *given) {
         copy.dstHeight = stated.dstHeight;
         copy.Depth = stated.Depth;
     }
+    return copy;
+}
+
+CUDA_MEMCPY3D to_array(CUarray dst, size_t offset, CUDA_MEMCPY3D copy) {
+    copy.dstMemoryType = CU_MEMORYTYPE_ARRAY;
+    copy.dstArray = dst;
+    copy.dstXInBytes = offset;
+    return copy;
+}
+
+CUDA_MEMCPY3D from_array(CUarray src, size_t offset, CUDA_MEMCPY3D copy) {
+    copy.srcMemoryType = CU_MEMORYTYPE_ARRAY;
+    copy.srcArray = src;
+    copy.srcXInBytes = offset;
     return copy;
 }
 
@@ -105,6 +104,38 @@ void api::cuMemcpyDtoDAsync_v2(CUdeviceptr dst, CUdeviceptr src, size_t bytes, C
     async(linear(device, dst, device, src, bytes), stream);
 }
 
+void api::cuMemcpyHtoA_v2(CUarray dst, size_t offset, const void *src, size_t bytes) {
+    blocking(to_array(dst, offset, linear(device, 0, host, number(src), bytes)));
+}
+
+void api::cuMemcpyHtoAAsync_v2(CUarray dst, size_t offset, const void *src, size_t bytes,
+                               CUstream stream) {
+    async(to_array(dst, offset, linear(device, 0, host, number(src), bytes)), stream);
+}
+
+void api::cuMemcpyAtoH_v2(void *dst, CUarray src, size_t offset, size_t bytes) {
+    blocking(from_array(src, offset, linear(host, number(dst), device, 0, bytes)));
+}
+
+void api::cuMemcpyAtoHAsync_v2(void *dst, CUarray src, size_t offset, size_t bytes,
+                               CUstream stream) {
+    async(from_array(src, offset, linear(host, number(dst), device, 0, bytes)), stream);
+}
+
+void api::cuMemcpyDtoA_v2(CUarray dst, size_t offset, CUdeviceptr src, size_t bytes) {
+    blocking(to_array(dst, offset, linear(device, 0, device, src, bytes)));
+}
+
+void api::cuMemcpyAtoD_v2(CUdeviceptr dst, CUarray src, size_t offset, size_t bytes) {
+    blocking(from_array(src, offset, linear(device, dst, device, 0, bytes)));
+}
+
+void api::cuMemcpyAtoA_v2(CUarray dst, size_t dst_offset, CUarray src, size_t src_offset,
+                          size_t bytes) {
+    blocking(to_array(dst, dst_offset,
+                      from_array(src, src_offset, linear(device, 0, device, 0, bytes))));
+}
+
 void api::cuMemcpyPeer(CUdeviceptr dst, CUcontext dst_context, CUdeviceptr src,
                        CUcontext src_context, size_t bytes) {
     between_peers(linear(device, dst, device, src, bytes), dst_context, src_context);
@@ -146,92 +177,5 @@ void api::cuMemcpy3DPeerAsync(const CUDA_MEMCPY3D_PEER *copy, CUstream stream) {
     context_or_current(copy->srcContext);
     async(widen(copy), stream);
 }
-
-#if CUDA_VERSION >= 13000
-namespace {
-
-uint64_t texel_of(const CUmemcpy3DOperand &side) {
-    if (side.type == CU_MEMCPY_OPERAND_TYPE_POINTER)
-        return 0;
-    if (side.type != CU_MEMCPY_OPERAND_TYPE_ARRAY)
-        invalid("%d is not an operand type", side.type);
-    return find<Array>(side.op.array.array)->texel;
-}
-
-uint64_t in_bytes(uint64_t elements, uint64_t element) {
-    uint64_t bytes = 0;
-    if (__builtin_mul_overflow(elements, element, &bytes))
-        invalid("%lu elements of %lu bytes overflow", elements, element);
-    return bytes;
-}
-
-// A batch counts in texels if an array takes part, and otherwise in bytes.
-CUDA_MEMCPY3D from_batch(const CUDA_MEMCPY3D_BATCH_OP &op) {
-    const uint64_t src_texel = texel_of(op.src);
-    const uint64_t dst_texel = texel_of(op.dst);
-    if (src_texel && dst_texel && src_texel != dst_texel)
-        invalid("the arrays have texels of %lu and %lu bytes", src_texel, dst_texel);
-    if (op.srcAccessOrder == CU_MEMCPY_SRC_ACCESS_ORDER_INVALID)
-        invalid("srcAccessOrder is not set");
-    if (Extent{op.extent.width, op.extent.height, op.extent.depth}.empty())
-        invalid("a copy in a batch cannot be empty");
-    const uint64_t element = std::max(uint64_t{1}, std::max(src_texel, dst_texel));
-
-    CUDA_MEMCPY3D copy = linear(unified, 0, unified, 0, in_bytes(op.extent.width, element));
-    copy.Height = op.extent.height;
-    copy.Depth = op.extent.depth;
-    const auto take = [&](const CUmemcpy3DOperand &side, CUmemorytype &type, CUdeviceptr &address,
-                          CUarray &array, size_t &x, size_t &y, size_t &z, size_t &pitch,
-                          size_t &height) {
-        if (side.type == CU_MEMCPY_OPERAND_TYPE_ARRAY) {
-            type = CU_MEMORYTYPE_ARRAY;
-            array = side.op.array.array;
-            x = in_bytes(side.op.array.offset.x, element);
-            y = side.op.array.offset.y;
-            z = side.op.array.offset.z;
-            return;
-        }
-        const auto &pointer = side.op.ptr;
-        address = pointer.ptr;
-        pitch = pointer.rowLength ? in_bytes(pointer.rowLength, element) : copy.WidthInBytes;
-        height = pointer.layerHeight ? pointer.layerHeight : copy.Height;
-    };
-    take(op.src, copy.srcMemoryType, copy.srcDevice, copy.srcArray, copy.srcXInBytes, copy.srcY,
-         copy.srcZ, copy.srcPitch, copy.srcHeight);
-    take(op.dst, copy.dstMemoryType, copy.dstDevice, copy.dstArray, copy.dstXInBytes, copy.dstY,
-         copy.dstZ, copy.dstPitch, copy.dstHeight);
-    return copy;
-}
-
-} // namespace
-
-void api::cuMemcpy3DBatchAsync(size_t count, CUDA_MEMCPY3D_BATCH_OP *ops, size_t *failed,
-                               unsigned long long flags, CUstream handle) {
-    size_t unwanted = 0;
-    size_t &index = failed ? *failed : unwanted;
-    index = SIZE_MAX;
-    const auto stream = stream_for_work(handle);
-    if (stream->capture)
-        refuse(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "a batch cannot be captured");
-    allow_flags(flags, 0);
-    if (count == 0 || !ops || stream->is_legacy())
-        invalid("a batch needs at least one copy, and a stream other than the legacy one");
-    for (index = 0; index < count; ++index)
-        checked_copy(from_batch(ops[index]), *stream->context);
-    index = SIZE_MAX;
-    bool read_now = false;
-    for (size_t i = 0; i < count; ++i) {
-        issue(from_batch(ops[i]), stream, Form::async);
-        read_now |= ops[i].srcAccessOrder == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL;
-    }
-    if (read_now)
-        synchronize(stream);
-}
-
-void api::cuMemcpy3DBatchAsync_v2(size_t count, CUDA_MEMCPY3D_BATCH_OP *ops,
-                                  unsigned long long flags, CUstream stream) {
-    api::cuMemcpy3DBatchAsync(count, ops, nullptr, flags, stream);
-}
-#endif
 
 } // namespace mock

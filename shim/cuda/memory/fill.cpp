@@ -16,7 +16,7 @@ void blocking(const CUDA_MEMSET_NODE_PARAMS &stated) {
         return;
     forbid_capture(*stream);
     submit(stream, fill);
-    if (!fill->dst.hidden_from_host())
+    if (fill->dst.is_awaited())
         synchronize(stream);
 }
 
@@ -72,6 +72,7 @@ shared_ptr<Fill> checked_fill(const CUDA_MEMSET_NODE_PARAMS &stated, const Conte
     fill->dst = checked_region(
         {"destination", CU_MEMORYTYPE_DEVICE, stated.dst, nullptr, 0, 0, 0, pitch, 0}, extent,
         Use::write, user);
+    fill->stated = stated;
     fill->extent = extent;
     fill->value = stated.value;
     fill->element = element;

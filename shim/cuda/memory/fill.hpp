@@ -6,6 +6,7 @@
 namespace mock {
 
 struct Fill : Work {
+    CUDA_MEMSET_NODE_PARAMS stated{};
     Region dst;
     Extent extent{};
     uint32_t value = 0;

@@ -75,12 +75,23 @@ void AddressRange::open(uint64_t bytes) const {
 }
 
 void AddressRange::close() const {
-    if (mmap(mapping_, mapped_, PROT_NONE, inaccessible | MAP_FIXED, -1, 0) == MAP_FAILED)
-        refuse_host("mmap", mapped_);
+    unmap_file(reinterpret_cast<uint64_t>(mapping_), mapped_);
+}
+
+void AddressRange::map_file(uint64_t address, uint64_t bytes, int file, int protection) const {
+    if (mmap(reinterpret_cast<void *>(address), bytes, protection, MAP_SHARED | MAP_FIXED, file,
+             0) == MAP_FAILED)
+        refuse_host("mmap", bytes);
+}
+
+void AddressRange::unmap_file(uint64_t address, uint64_t bytes) const {
+    if (mmap(reinterpret_cast<void *>(address), bytes, PROT_NONE, inaccessible | MAP_FIXED, -1,
+             0) == MAP_FAILED)
+        refuse_host("mmap", bytes);
 }
 
 Storage::Storage(pc_mock_resource resource, uint64_t bytes, int device)
-    : tally(resource, bytes, device) {
+    : tally(resource, bytes, device), size_(bytes) {
     if (bytes <= largest_on_heap) {
         bytes_ = static_cast<unsigned char *>(operator new(bytes, heap_alignment));
         std::memset(bytes_, PC_MOCK_POISON, bytes);
@@ -91,9 +102,49 @@ Storage::Storage(pc_mock_resource resource, uint64_t bytes, int device)
     bytes_ = reinterpret_cast<unsigned char *>(pages_->begin());
 }
 
+Storage::Storage(int file, uint64_t bytes) : size_(bytes) {
+    adopt(file);
+}
+
 Storage::~Storage() {
     if (!pages_)
         operator delete(bytes_, heap_alignment);
+    if (file_ >= 0)
+        ::close(file_);
+}
+
+void Storage::adopt(int file) {
+    std::unique_ptr<AddressRange> shared;
+    try {
+        shared = std::make_unique<AddressRange>(size_, 1);
+        shared->map_file(shared->begin(), size_, file, PROT_READ | PROT_WRITE);
+    } catch (...) {
+        ::close(file);
+        throw;
+    }
+    if (!pages_)
+        operator delete(bytes_, heap_alignment);
+    pages_ = std::move(shared);
+    bytes_ = reinterpret_cast<unsigned char *>(pages_->begin());
+    file_ = file;
+}
+
+int Storage::share() {
+    if (file_ >= 0)
+        return file_;
+    const int file = memfd_create("pitchcopy-mock-shared", MFD_CLOEXEC);
+    if (file < 0)
+        refuse_host("memfd_create", size_);
+    for (uint64_t done = 0; done < size_;) {
+        const ssize_t written = write(file, bytes_ + done, size_ - done);
+        if (written <= 0) {
+            ::close(file);
+            refuse_host("write", size_);
+        }
+        done += written;
+    }
+    adopt(file);
+    return file_;
 }
 
 } // namespace mock

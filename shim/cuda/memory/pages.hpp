@@ -28,6 +28,9 @@ public:
     // Lets the CPU at the first bytes, which read as poison and cost nothing until written.
     void open(uint64_t bytes) const;
     void close() const;
+    // Maps a file over some of the addresses, with mmap's protection, or takes it away again.
+    void map_file(uint64_t address, uint64_t bytes, int file, int protection) const;
+    void unmap_file(uint64_t address, uint64_t bytes) const;
 
 private:
     void *mapping_;
@@ -38,17 +41,26 @@ private:
 class Storage {
 public:
     Storage(pc_mock_resource resource, uint64_t bytes, int device);
+    // The bytes of a file that share() gave, perhaps in another process. Takes the descriptor.
+    Storage(int file, uint64_t bytes);
     Storage(const Storage &) = delete;
     Storage &operator=(const Storage &) = delete;
     ~Storage();
 
     unsigned char *bytes() const { return bytes_; }
+    uint64_t size() const { return size_; }
+    // Moves the bytes into a file, which can be mapped a second time. The descriptor stays ours.
+    int share();
 
     Tally tally;
 
 private:
+    void adopt(int file);
+
+    uint64_t size_;
+    int file_ = -1;
     std::unique_ptr<AddressRange> pages_; // null for a small size, which comes from the heap
-    unsigned char *bytes_;
+    unsigned char *bytes_ = nullptr;
 };
 
 } // namespace mock

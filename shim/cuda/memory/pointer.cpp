@@ -1,5 +1,6 @@
 // Questions about an address.
 #include "calls/api.hpp"
+#include "graphs/memory_nodes.hpp"
 #include "memory/allocation.hpp"
 
 #include <cstring>
@@ -12,7 +13,8 @@ struct Answers {
     CUcontext context = nullptr;
     unsigned type = 0;
     uint64_t device_pointer = 0, host_pointer = 0, id = 0;
-    unsigned managed = 0, mapped = 0, access = 0;
+    unsigned managed = 0, mapped = 0, access = 0, sync_memops = 0, ipc_capable = 0;
+    uint64_t handle_types = 0;
     int ordinal = CU_DEVICE_INVALID;
     uint64_t range_start = 0, range_size = 0, mapping_start = 0, mapping_size = 0;
     CUmemoryPool pool = nullptr;
@@ -20,12 +22,13 @@ struct Answers {
 
 Answers answers_for(uint64_t address) {
     Answers answers;
+    answers.host_pointer = address;
     const Reservation *reservation = reservation_at(address);
     if (reservation && reservation->state == Reservation::virtual_range) {
         answers.range_start = reservation->range->begin();
         answers.range_size = reservation->range->size();
     }
-    const Allocation *found = allocation_at(address);
+    const Allocation *found = visible_at(address);
     if (!found)
         return answers;
 
@@ -34,10 +37,13 @@ Answers answers_for(uint64_t address) {
     answers.type = found->on_host() ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
     answers.access = current ? found->access_from(*current) : no_access;
     answers.device_pointer = answers.access == no_access ? 0 : address;
-    answers.host_pointer = found->storage ? 0 : address;
+    answers.host_pointer = found->cpu_can_read() ? address : 0;
     answers.id = found->id;
     answers.managed = found->kind == Kind::managed;
     answers.mapped = 1;
+    answers.sync_memops = found->sync_memops;
+    answers.ipc_capable = found->kind == Kind::device;
+    answers.handle_types = found->handle_types;
     answers.ordinal = found->device;
     answers.pool = found->pool;
     if (found->kind != Kind::mapping) {
@@ -47,6 +53,14 @@ Answers answers_for(uint64_t address) {
     const bool in_block = found->range && found->kind != Kind::mapping;
     answers.mapping_start = in_block ? found->range->begin() : found->begin;
     answers.mapping_size = in_block ? found->range->size() : found->size;
+    if (found->kind == Kind::pool && found->host_located) {
+        // The driver gives an offset into the pool for the start, the pool's one block around the
+        // address for the mapping, and full access even to a device that has none.
+        answers.range_start = 0;
+        answers.mapping_start += (address - found->begin) / pool_block * pool_block;
+        answers.mapping_size = pool_block;
+        answers.access = read_write;
+    }
     return answers;
 }
 
@@ -63,6 +77,15 @@ void answer(const Answers &answers, CUpointer_attribute attribute, void *data) {
         return put(answers.device_pointer);
     case CU_POINTER_ATTRIBUTE_HOST_POINTER:
         return put(answers.host_pointer);
+    case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS:
+        return put(answers.sync_memops);
+    case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
+        return put(answers.ipc_capable);
+    case CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES:
+        return put(answers.handle_types);
+    case CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE:
+        return put(0U);
+    case CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID:
     case CU_POINTER_ATTRIBUTE_BUFFER_ID:
         return put(answers.id);
     case CU_POINTER_ATTRIBUTE_IS_MANAGED:
@@ -91,7 +114,7 @@ void answer(const Answers &answers, CUpointer_attribute attribute, void *data) {
 }
 
 const Allocation &known(uint64_t address, CUresult otherwise) {
-    const Allocation *found = allocation_at(address);
+    const Allocation *found = visible_at(address);
     if (!found)
         refuse(otherwise, "%#lx is %s", address, describe_unallocated(address));
     return *found;
@@ -119,11 +142,25 @@ void api::cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdev
     answer(answers, attribute, data);
 }
 
+void api::cuPointerSetAttribute(const void *value, CUpointer_attribute attribute,
+                                CUdeviceptr address) {
+    if (attribute != CU_POINTER_ATTRIBUTE_SYNC_MEMOPS)
+        invalid("pointer attribute %d cannot be set", attribute);
+    Allocation *found = allocation_at(address);
+    if (!found)
+        invalid("%#llx is %s", address, describe_unallocated(address));
+    // Callers pass a bool or an int. On a little-endian host, the first byte tells either way.
+    found->sync_memops = required(static_cast<const unsigned char *>(value)) != 0;
+}
+
 void api::cuMemGetAddressRange_v2(CUdeviceptr *begin, size_t *size, CUdeviceptr address) {
-    current_context();
+    const auto context = current_context();
     const Allocation &found = known(address, CUDA_ERROR_NOT_FOUND);
+    if (found.host_located && found.access_from(*context) == no_access)
+        refuse(CUDA_ERROR_NOT_FOUND, "device %d has no access to %#llx", context->device, address);
+    // The driver gives no start for a mapping of host memory.
     if (begin)
-        *begin = found.begin;
+        *begin = found.kind == Kind::mapping && found.host_located ? 0 : found.begin;
     if (size)
         *size = found.size;
 }
@@ -132,7 +169,7 @@ void api::cuMemHostGetDevicePointer_v2(CUdeviceptr *device_pointer, void *addres
     current_context();
     allow_flags(flags, 0);
     const auto number = reinterpret_cast<uint64_t>(address);
-    if (known(number, CUDA_ERROR_INVALID_VALUE).storage)
+    if (known(number, CUDA_ERROR_INVALID_VALUE).on_device())
         invalid("%p is device memory", address);
     required(device_pointer) = number;
 }

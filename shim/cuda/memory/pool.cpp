@@ -1,64 +1,90 @@
 // Stream-ordered allocation. A pool here keeps nothing back: what is freed leaves it.
 #include "calls/api.hpp"
+#include "graphs/memory_nodes.hpp"
 #include "memory/allocation.hpp"
 #include "streams/queue.hpp"
 
 namespace mock {
 namespace {
 
-constexpr uint64_t pool_block = 32 * MiB;
-
 struct Pool : Object {
     using Handle = CUmemoryPool;
     static constexpr const char *noun = "memory pool";
     static constexpr CUresult unknown = CUDA_ERROR_INVALID_VALUE;
 
-    int device = 0;
+    Location home = 0;
+    CUmemPoolProps properties{};
     shared_ptr<Grants> grants = std::make_shared<Grants>();
+    shared_ptr<Usage> usage = std::make_shared<Usage>();
     uint64_t release_threshold = 0;
+    int reuse[3] = {1, 1, 1}; // by attribute, from the first. Nothing is reused, whatever they say.
 };
 
-struct DevicePools {
+struct PoolChoice {
     CUmemoryPool by_default, chosen;
 };
-DevicePools device_pools[max_devices];
+PoolChoice pool_choices[the_host + 1];
 
-CUmemoryPool create_pool(int device) {
+CUmemoryPool create_pool(const CUmemPoolProps &properties) {
+    const Location home = checked_location(properties.location);
     const auto pool = create<Pool>();
-    pool->device = device;
-    (*pool->grants)[device] = read_write;
+    pool->home = home;
+    pool->properties = properties;
+    (*pool->grants)[home] = read_write;
     return handle_of(*pool);
 }
 
-DevicePools &pools_of(CUdevice device) {
-    DevicePools &pools = device_pools[checked_device(device)];
-    if (!pools.by_default)
-        pools.by_default = pools.chosen = create_pool(device);
+PoolChoice &pools_at(const CUmemLocation &location) {
+    PoolChoice &pools = pool_choices[checked_location(location)];
+    if (!pools.by_default) {
+        CUmemPoolProps properties{};
+        properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
+        properties.location = location;
+        pools.by_default = pools.chosen = create_pool(properties);
+    }
     return pools;
 }
 
-uint64_t &attribute_of(CUmemoryPool handle, CUmemPool_attribute attribute) {
-    const auto pool = find<Pool>(handle);
-    if (attribute != CU_MEMPOOL_ATTR_RELEASE_THRESHOLD)
-        refuse(CUDA_ERROR_NOT_SUPPORTED, "the mock does not model pool attribute %d", attribute);
-    return pool->release_threshold;
+CUmemLocation location_of(CUdevice device) {
+    return {CU_MEM_LOCATION_TYPE_DEVICE, device};
 }
 
-// A captured allocation gets addresses that neither the host can touch nor a pointer query knows.
-// A GPU backs them when the graph runs. The mock never does, so its nodes for them are empty.
-uint64_t allocate_in_graph(const shared_ptr<Stream> &stream, uint64_t size) {
-    Reservation &reservation = reserve(size, granule);
-    reservation.state = Reservation::in_graph;
-    submit(stream, std::make_shared<Work>());
-    return reservation.range->begin();
+void choose_pool(const CUmemLocation &location, CUmemoryPool pool) {
+    if (find<Pool>(pool)->home != checked_location(location))
+        invalid("the pool's memory lies elsewhere");
+    pools_at(location).chosen = pool;
 }
 
-void free_in_graph(const shared_ptr<Stream> &stream, uint64_t address) {
-    Reservation *found = reservation_at(address);
-    if (!found || found->state != Reservation::in_graph || found->range->begin() != address)
-        invalid("%#lx is not the start of memory that a graph allocates", address);
-    submit(stream, std::make_shared<Work>());
-    retire(*found);
+void check_pinned_type(CUmemAllocationType type) {
+    constexpr int managed = 2;
+    if (static_cast<int>(type) == managed)
+        refuse(CUDA_ERROR_NOT_SUPPORTED, "the mock does not model pools of managed memory");
+    if (type != CU_MEM_ALLOCATION_TYPE_PINNED)
+        invalid("the allocation type is %d, not CU_MEM_ALLOCATION_TYPE_PINNED", type);
+}
+
+int *reuse_setting(Pool &pool, CUmemPool_attribute attribute) {
+    const unsigned index = attribute - CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES;
+    return index < std::size(pool.reuse) ? &pool.reuse[index] : nullptr;
+}
+
+void check_room([[maybe_unused]] const Pool &pool, [[maybe_unused]] uint64_t size) {
+#if CUDA_VERSION >= 12020
+    const uint64_t most = round_up(pool.properties.maxSize, pool_block);
+    if (most != 0 && size > most - pool.usage->current)
+        refuse(CUDA_ERROR_OUT_OF_MEMORY, "%lu bytes would take the pool past its %lu", size, most);
+#endif
+}
+
+// Of the pool, a graph takes only the location and who has access.
+uint64_t allocate_in_graph(const shared_ptr<Stream> &stream, uint64_t size, const Pool &pool) {
+    std::vector<CUmemAccessDesc> access;
+    for (int device = 0; device < settings().devices; ++device)
+        if (const Access flags = (*pool.grants)[device]; flags != no_access)
+            access.push_back({location_of(device), static_cast<CUmemAccess_flags>(flags)});
+    CUDA_MEM_ALLOC_NODE_PARAMS stated{pool.properties, access.data(), access.size(), size, 0};
+    submit(stream, allocation_node(stated));
+    return stated.dptr;
 }
 
 struct Free : Work {
@@ -73,33 +99,46 @@ struct Free : Work {
 } // namespace
 
 void api::cuDeviceGetDefaultMemPool(CUmemoryPool *pool, CUdevice device) {
-    required(pool) = pools_of(device).by_default;
+    required(pool) = pools_at(location_of(device)).by_default;
 }
 
 void api::cuDeviceGetMemPool(CUmemoryPool *pool, CUdevice device) {
-    required(pool) = pools_of(device).chosen;
+    required(pool) = pools_at(location_of(device)).chosen;
 }
 
 void api::cuDeviceSetMemPool(CUdevice device, CUmemoryPool pool) {
-    if (find<Pool>(pool)->device != device)
-        invalid("the pool is not on device %d", device);
-    pools_of(device).chosen = pool;
+    choose_pool(location_of(device), pool);
+}
+
+void api::cuMemGetDefaultMemPool(CUmemoryPool *pool, CUmemLocation *location,
+                                 CUmemAllocationType type) {
+    check_pinned_type(type);
+    required(pool) = pools_at(required(location)).by_default;
+}
+
+void api::cuMemGetMemPool(CUmemoryPool *pool, CUmemLocation *location, CUmemAllocationType type) {
+    check_pinned_type(type);
+    required(pool) = pools_at(required(location)).chosen;
+}
+
+void api::cuMemSetMemPool(CUmemLocation *location, CUmemAllocationType type, CUmemoryPool pool) {
+    check_pinned_type(type);
+    choose_pool(required(location), pool);
 }
 
 void api::cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
-    if (required(properties).allocType != CU_MEM_ALLOCATION_TYPE_PINNED)
-        invalid("allocType is %d, not CU_MEM_ALLOCATION_TYPE_PINNED", properties->allocType);
+    check_pinned_type(required(properties).allocType);
     if (properties->handleTypes != CU_MEM_HANDLE_TYPE_NONE)
         refuse(CUDA_ERROR_NOT_SUPPORTED, "the mock does not model shareable pools");
     required(pool);
-    *pool = create_pool(device_at(properties->location));
+    *pool = create_pool(*properties);
 }
 
 void api::cuMemPoolDestroy(CUmemoryPool handle) {
     const auto pool = find<Pool>(handle);
-    DevicePools &pools = pools_of(pool->device);
+    PoolChoice &pools = pool_choices[pool->home];
     if (handle == pools.by_default)
-        invalid("a device's default pool cannot be destroyed");
+        invalid("a default pool cannot be destroyed");
     if (handle == pools.chosen)
         pools.chosen = pools.by_default;
     withdraw(pool->handle);
@@ -108,18 +147,48 @@ void api::cuMemPoolDestroy(CUmemoryPool handle) {
 void api::cuMemPoolSetAccess(CUmemoryPool handle, const CUmemAccessDesc *list, size_t count) {
     const auto pool = find<Pool>(handle);
     Grants next = *pool->grants;
-    grant(next, list, count);
-    if (next[pool->device] != read_write)
-        refuse(CUDA_ERROR_INVALID_DEVICE, "a pool's own device %d keeps full access", pool->device);
+    grant(next, pool->home, list, count);
+    if (next[pool->home] != read_write)
+        refuse(CUDA_ERROR_INVALID_DEVICE, "a pool's own location keeps full access");
     *pool->grants = next;
 }
 
-void api::cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void *value) {
-    attribute_of(pool, attribute) = required(static_cast<const uint64_t *>(value));
+void api::cuMemPoolGetAccess(CUmemAccess_flags *flags, CUmemoryPool pool, CUmemLocation *location) {
+    const Access access = (*find<Pool>(pool)->grants)[checked_location(required(location))];
+    required(flags) = static_cast<CUmemAccess_flags>(access);
 }
 
-void api::cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void *value) {
-    required(static_cast<uint64_t *>(value)) = attribute_of(pool, attribute);
+void api::cuMemPoolSetAttribute(CUmemoryPool handle, CUmemPool_attribute attribute, void *value) {
+    const auto pool = find<Pool>(handle);
+    if (int *setting = reuse_setting(*pool, attribute)) {
+        *setting = required(static_cast<const int *>(value)) != 0;
+        return;
+    }
+    const uint64_t number = required(static_cast<const uint64_t *>(value));
+    if (attribute == CU_MEMPOOL_ATTR_RELEASE_THRESHOLD)
+        pool->release_threshold = number;
+    else if (attribute == CU_MEMPOOL_ATTR_USED_MEM_HIGH && number == 0)
+        pool->usage->high = pool->usage->current;
+    else if (attribute == CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH && number == 0)
+        pool->usage->reserved_high = pool->usage->current;
+    else
+        invalid("pool attribute %d cannot be set to %lu", attribute, number);
+}
+
+void api::cuMemPoolGetAttribute(CUmemoryPool handle, CUmemPool_attribute attribute, void *value) {
+    const auto pool = find<Pool>(handle);
+    if (const int *setting = reuse_setting(*pool, attribute)) {
+        required(static_cast<int *>(value)) = *setting;
+        return;
+    }
+    const Usage &usage = *pool->usage;
+    const uint64_t numbers[] = {pool->release_threshold, round_up(usage.current, pool_block),
+                                round_up(usage.reserved_high, pool_block), usage.current,
+                                usage.high};
+    const unsigned index = attribute - CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
+    if (index >= std::size(numbers))
+        invalid("%d is not a pool attribute", attribute);
+    required(static_cast<uint64_t *>(value)) = numbers[index];
 }
 
 void api::cuMemPoolTrimTo(CUmemoryPool pool, size_t /*bytes_to_keep*/) {
@@ -134,10 +203,12 @@ void api::cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPoo
     if (size == 0)
         return;
     if (stream->capture) {
-        *address = allocate_in_graph(stream, size);
+        *address = allocate_in_graph(stream, size, *pool);
         return;
     }
-    Allocation &allocation = allocate(Kind::pool, size, pool->device, pool_block);
+    check_room(*pool, size);
+    Allocation &allocation = allocate(Kind::pool, size, pool->home, pool_block);
+    allocation.charged = charge(pool->usage, size);
     allocation.grants = pool->grants;
     allocation.pool = handle;
     *address = allocation.begin;
@@ -145,7 +216,7 @@ void api::cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPoo
 
 void api::cuMemAllocAsync(CUdeviceptr *address, size_t size, CUstream stream) {
     const int device = stream_for_work(stream)->context->device;
-    api::cuMemAllocFromPoolAsync(address, size, pools_of(device).chosen, stream);
+    api::cuMemAllocFromPoolAsync(address, size, pools_at(location_of(device)).chosen, stream);
 }
 
 void api::cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
@@ -153,7 +224,9 @@ void api::cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
     if (address == 0)
         return;
     if (stream->capture)
-        return free_in_graph(stream, address);
+        return submit(stream, free_node(address));
+    if (graph_memory_at(address))
+        return free_graph_memory(address, stream);
     Allocation &allocation = allocation_starting_at(address);
     if (allocation.kind != Kind::pool && allocation.kind != Kind::device)
         invalid("%#llx is not pool or plain device memory", address);
@@ -161,7 +234,8 @@ void api::cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
     work->begin = address;
     // In stream order the memory is free again, and no longer the program's to leak.
     allocation.free_queued = true;
-    allocation.storage->tally = {};
+    allocation.counted() = {};
+    allocation.charged.reset();
     submit(stream, work);
 }
 

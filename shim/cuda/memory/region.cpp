@@ -1,5 +1,6 @@
 #include "memory/region.hpp"
 
+#include "graphs/memory_nodes.hpp"
 #include "memory/allocation.hpp"
 #include "memory/array.hpp"
 
@@ -76,11 +77,17 @@ Region lay_out(const Operand &side, const Extent &extent) {
     return region;
 }
 
+// Work may name a graph's memory at any time, though the bytes must exist when the work runs.
+const Allocation *nameable_at(uint64_t address) {
+    const GraphMemory *in_graph = graph_memory_at(address);
+    return in_graph ? &in_graph->description : allocation_at(address);
+}
+
 void check_access(const Operand &side, const Allocation &memory, Use use, const Context &user) {
     // The copy engines need no peer access: what the owning device may do is enough.
     unsigned access = memory.writable ? read_write : read_only;
     if (memory.grants)
-        access = (*memory.grants)[user.device] | (*memory.grants)[memory.device];
+        access = (*memory.grants)[user.device] | (*memory.grants)[memory.home()];
     if (access == no_access)
         invalid("%s: the mapping at %#lx has no access set", side.name, memory.begin);
     if (access == read_only && use == Use::write)
@@ -89,7 +96,7 @@ void check_access(const Operand &side, const Allocation &memory, Use use, const 
 
 void check_bounds(const Operand &side, const Allocation &start, uint64_t begin, uint64_t end,
                   Use use, const Context &user) {
-    const Allocation *memory = allocation_at(begin);
+    const Allocation *memory = nameable_at(begin);
     if (!memory || (memory != &start && (!start.range || memory->range != start.range)))
         invalid("%s: the rows begin %lu bytes before the allocation of %lu bytes at %#lx",
                 side.name, start.begin - begin, start.size, start.begin);
@@ -120,22 +127,23 @@ Region checked_region(const Operand &side, const Extent &extent, Use use, const 
     const uint64_t end = step(side, std::max(first, last), extent.width, 1);
 
     // An origin that jumps out of the stated pointer's allocation must not land in another.
-    const Allocation *memory = allocation_at(side.address);
+    const Allocation *memory = nameable_at(side.address);
     if (!memory || memory->kind == Kind::mapping)
-        memory = allocation_at(region.first);
+        memory = nameable_at(region.first);
     if (!memory) {
         if (side.type == CU_MEMORYTYPE_DEVICE || reservation_at(region.first))
             invalid("%s: %#lx is %s", side.name, region.first, describe_unallocated(region.first));
         return region;
     }
-    if (settings().strict && side.type == CU_MEMORYTYPE_HOST && memory->storage)
+    if (settings().strict && side.type == CU_MEMORYTYPE_HOST && memory->on_device())
         invalid("%s: %#lx is device memory, declared as host (strict)", side.name, side.address);
     const uint64_t begin = std::min(first, last);
     check_bounds(side, *memory, region.first >= memory->end() ? memory->begin : begin, end, use,
                  user);
-    region.place = memory->on_host() ? Place::pinned
-                   : memory->storage ? Place::device
-                                     : Place::managed;
+    region.place = memory->on_host()     ? Place::pinned
+                   : memory->on_device() ? Place::device
+                                         : Place::managed;
+    region.sync_memops = memory->sync_memops;
     region.owner = memory->context ? memory->context->id : 0;
     return region;
 }
@@ -160,7 +168,7 @@ void Cursor::seek(uint64_t address) {
                describe_unallocated(address));
     begin_ = memory->begin;
     end_ = memory->end();
-    bytes_ = reinterpret_cast<uintptr_t>(memory->bytes);
+    bytes_ = reinterpret_cast<uintptr_t>(memory->bytes());
 }
 
 } // namespace mock

@@ -30,10 +30,13 @@ struct Region {
     int64_t pitch = 0, slice = 0;
     CUarray array = nullptr;
     uint64_t owner = 0; // the id of the memory's context, if it has one
+    bool sync_memops = false;
 
     bool operator==(const Region &) const = default;
     bool on_host() const { return place == Place::pageable || place == Place::pinned; }
     bool hidden_from_host() const { return place == Place::device || place == Place::array; }
+    // Whether a blocking call returns only once it has finished with this side.
+    bool is_awaited() const { return !hidden_from_host() || sync_memops; }
     uint64_t row(uint64_t y, uint64_t z) const { return first + y * pitch + z * slice; }
     uint64_t end(const Extent &extent) const {
         return row(extent.height - 1, extent.depth - 1) + extent.width;

@@ -4,6 +4,8 @@
 #include "calls/lock.hpp"
 #include "streams/queue.hpp"
 
+#include <algorithm>
+
 namespace mock {
 namespace {
 
@@ -18,6 +20,7 @@ struct Job {
 struct Callers {
     std::deque<Job> jobs;
     unsigned idle = 0; // threads that are not inside the program's code
+    bool in_host_function = false;
     Signal job_posted, destructor_returned;
 };
 
@@ -29,16 +32,30 @@ Callers &callers() {
 
 void *serve(void *unused);
 
-// Any call may block for ever, so a waiting job always has a thread that is not in one.
+// The driver runs host functions one at a time, whatever their streams, so one that blocks holds
+// up all the others. Destructors may overtake them.
+std::deque<Job>::iterator next_job() {
+    Callers &all = callers();
+    return std::find_if(all.jobs.begin(), all.jobs.end(),
+                        [&](const Job &job) { return !job.stream || !all.in_host_function; });
+}
+
+bool has_runnable_job() {
+    return next_job() != callers().jobs.end();
+}
+
+// Any call may block for ever, so a job that may run always has a thread that is not in one.
 void ensure_thread() {
     Callers &all = callers();
-    if (!all.jobs.empty() && all.idle == 0 && start_thread(serve))
+    if (has_runnable_job() && all.idle == 0 && start_thread(serve))
         ++all.idle;
 }
 
 Job make_next_call() {
-    Job job = std::move(callers().jobs.front());
-    callers().jobs.pop_front();
+    const auto next = next_job();
+    Job job = std::move(*next);
+    callers().jobs.erase(next);
+    callers().in_host_function |= job.stream != nullptr;
     ensure_thread();
     const CUresult status = job.stream ? job.stream->context->sticky : CUDA_SUCCESS;
     const Unlocked program_may_block;
@@ -52,8 +69,11 @@ Job make_next_call() {
 }
 
 void complete(const Job &job) {
-    if (job.stream)
+    if (job.stream) {
+        callers().in_host_function = false;
+        callers().job_posted.wake_all();
         return resume(*job.stream);
+    }
     ++finished_destructors;
     callers().destructor_returned.wake_all();
 }
@@ -63,10 +83,10 @@ void *serve(void * /*unused*/) {
     Callers &all = callers();
     for (;;) {
         const Microseconds deadline = now() + idle_lifetime;
-        while (all.jobs.empty() && all.job_posted.wait_until(deadline)) {
+        while (!has_runnable_job() && all.job_posted.wait_until(deadline)) {
         }
         --all.idle;
-        if (all.jobs.empty())
+        if (!has_runnable_job())
             return nullptr;
         const Job job = make_next_call();
         ++all.idle;
@@ -100,7 +120,7 @@ void await_destructors() {
 }
 
 bool run_stranded_call() {
-    if (callers().jobs.empty() || callers().idle != 0)
+    if (!has_runnable_job() || callers().idle != 0)
         return false;
     complete(make_next_call());
     return true;

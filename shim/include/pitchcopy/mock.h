@@ -60,7 +60,8 @@ void pc_mock_set_shut_down(int on);
 int pc_mock_set_sticky_error(int code);
 
 /* Sets what PITCHCOPY_MOCK_<name> sets, overriding the environment: "DEVICES", "MEMORY" and
- * "DRIVER_VERSION" before cuInit; "TRACE", "STRICT", "EAGER", "LEAKS" and "FAIL" at any time.
+ * "DRIVER_VERSION" before cuInit; "TRACE", "STRICT", "EAGER", "KERNELS", "LEAKS" and "FAIL" at any
+ * time.
  * Returns 0, or CUDA_ERROR_INVALID_VALUE for an unknown name, a bad value or a call too late. */
 int pc_mock_configure(const char *name, const char *value);
 
@@ -68,13 +69,14 @@ int pc_mock_configure(const char *name, const char *value);
  * The text lasts until that thread's next refused call. */
 const char *pc_mock_last_refusal(void);
 
-/* A host twin stands in for a kernel that takes exactly one struct by value. It runs the whole
+/* A host function that emulates a kernel which takes exactly one struct by value. It runs the whole
  * grid, and returns a CUresult: anything but 0 becomes the context's sticky error. It may call
- * pc_mock_resolve, and no driver function. */
+ * pc_mock_resolve and pc_mock_shared_bytes, and no driver function. */
 typedef int (*pc_mock_kernel)(const void *argument, uint32_t blocks, uint32_t threads);
 
 /* From now on every module holds a kernel `name`. May be called from a library's constructor.
- * While no kernel is registered, loading a module gives CUDA_ERROR_NO_BINARY_FOR_GPU. */
+ * While no kernel is registered, loading a module gives CUDA_ERROR_NO_BINARY_FOR_GPU,
+ * unless it is pitchcopy's own, whose emulation is installed with the mock. */
 void pc_mock_register_kernel(const char *name, pc_mock_kernel kernel, size_t argument_bytes);
 
 typedef struct pc_mock_span {
@@ -86,6 +88,9 @@ typedef struct pc_mock_span {
 /* Inside a kernel: returns 1 and the exact allocation or mapping around `address`, if the
  * launching context may touch it. Otherwise returns 0. */
 int pc_mock_resolve(uint64_t address, pc_mock_span *span);
+
+/* Inside a kernel: the dynamic shared memory that its launch gave each block. Since 1.1. */
+uint32_t pc_mock_shared_bytes(void);
 
 #ifdef __cplusplus
 }

@@ -55,6 +55,25 @@ static void the_cpu_reaches_only_live_host_memory(NO_STATE) {
     assert_false(cpu_can_read(address_of(pinned)));
 }
 
+static void the_cpu_reaches_a_host_mapping_only_with_access(NO_STATE) {
+    use_device(0);
+    const CUmemLocation node = {HOST_NUMA, 0};
+    const CUmemAccessDesc access = {node, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    CUdeviceptr range = 0;
+    MUST(cuMemAddressReserve, &range, 2 * MIB, 0, 0, 0);
+    map_granule_at(range, node);
+    set_access(range, 2 * MIB, 0, CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+    MUST(cuMemsetD8, range, 5, 2);
+    assert_false(cpu_can_read(range));
+    MUST(cuMemSetAccess, range, 2 * MIB, &access, 1);
+    unsigned char *bytes = (unsigned char *)range;
+    bytes[1] += 1;
+    assert_true(bytes[0] == 5 && bytes[2] == PC_MOCK_POISON && byte_at(range + 1) == 6);
+    MUST(cuMemUnmap, range, 2 * MIB);
+    assert_false(cpu_can_read(range));
+    assert_int_equal(LIVE(PINNED_MEMORY), 0);
+}
+
 static void freed_addresses_are_not_reused_at_once(NO_STATE) {
     use_device(0);
     const CUdeviceptr freed = device_memory(VOLUME);
@@ -78,7 +97,7 @@ static void a_pool_free_is_ordered_with_its_stream_alone(NO_STATE) {
     GIVES(CUDA_ERROR_ILLEGAL_ADDRESS, cuStreamSynchronize, other);
 }
 
-static void a_captured_allocation_has_addresses_alone(NO_STATE) {
+static void a_captured_allocation_has_bytes_only_while_its_graph_runs(NO_STATE) {
     use_device(0);
     CUstream stream = new_stream(CU_STREAM_NON_BLOCKING);
     const CUdeviceptr earlier = device_memory(1);
@@ -90,13 +109,24 @@ static void a_captured_allocation_has_addresses_alone(NO_STATE) {
     assert_true(captured != 0 && !cpu_can_read(captured));
     GIVES(CUDA_ERROR_INVALID_VALUE, cuPointerGetAttribute, &type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
           captured);
-    GIVES(CUDA_ERROR_INVALID_VALUE, cuMemcpyAsync, captured, earlier, 1, stream);
-    assert_refusal("models only the addresses");
+    GIVES(CUDA_ERROR_INVALID_VALUE, cuMemsetD8Async, captured, 9, 3, stream);
+    MUST(cuMemsetD8Async, captured, 9, 2, stream);
+    MUST(cuMemcpyAsync, earlier, captured + 1, 1, stream);
     GIVES(CUDA_ERROR_INVALID_VALUE, cuMemFreeAsync, earlier, stream);
     GIVES(CUDA_ERROR_INVALID_VALUE, cuMemFreeAsync, captured + 1, stream);
     MUST(cuMemFreeAsync, captured, stream);
     GIVES(CUDA_ERROR_INVALID_VALUE, cuMemFreeAsync, captured, stream);
     MUST(cuStreamEndCapture, stream, &graph);
+    CUgraphExec executable = instantiate(graph);
+    for (int replay = 0; replay < 2; ++replay) {
+        MUST(cuMemsetD8Async, earlier, 0, 1, stream);
+        MUST(cuGraphLaunch, executable, stream);
+        MUST(cuStreamSynchronize, stream);
+        assert_int_equal(byte_at(earlier), 9);
+        assert_int_equal(LIVE(DEVICE_MEMORY), 1);
+    }
+    MUST(cuMemsetD8Async, captured, 1, 1, stream);
+    GIVES(CUDA_ERROR_ILLEGAL_ADDRESS, cuStreamSynchronize, stream);
 }
 
 static CUDA_MEMCPY3D random_copy(size_t most) {
@@ -270,8 +300,9 @@ static void strict_overlap_is_exact(NO_STATE) {
 }
 
 GROUP(memory, T(fresh_memory_is_poison_and_costs_nothing), T(the_cpu_reaches_only_live_host_memory),
-      T(freed_addresses_are_not_reused_at_once), T(a_pool_free_is_ordered_with_its_stream_alone),
-      T(a_captured_allocation_has_addresses_alone), T(copies_equal_a_plain_loop),
+      T(the_cpu_reaches_a_host_mapping_only_with_access), T(freed_addresses_are_not_reused_at_once),
+      T(a_pool_free_is_ordered_with_its_stream_alone),
+      T(a_captured_allocation_has_bytes_only_while_its_graph_runs), T(copies_equal_a_plain_loop),
       T(fills_write_their_rows_alone), T(arrays_keep_texels_in_place),
       T(a_batch_copies_all_or_nothing), T(strict_mode_refuses_lucky_strides),
       T(strict_overlap_is_exact));

@@ -51,25 +51,35 @@ static void *synchronise(void *stream) {
     return NULL;
 }
 
-static void a_held_stream_stalls_nobody_else(NO_STATE) {
+static void a_held_stream_stalls_only_other_host_functions(NO_STATE) {
     static hold held;
     static atomic_int calls;
     use_device(0);
     CUstream stalled = new_stream(CU_STREAM_NON_BLOCKING);
     CUstream flowing = new_stream(CU_STREAM_NON_BLOCKING);
+    const download bytes = prepare_download();
+    MUST(cuLaunchHostFunc, stalled, raise_flag, &calls);
     hold_stream(&held, stalled, LONG_WAIT);
     pthread_t waiter;
     assert_int_equal(pthread_create(&waiter, NULL, synchronise, stalled), 0);
+    assert_true(await_flag(&held.started, LONG_WAIT));
     for (int i = 1; i <= 10; ++i) {
         GIVES(CUDA_ERROR_NOT_READY, cuStreamQuery, stalled);
-        MUST(cuLaunchHostFunc, flowing, raise_flag, &calls);
+        MUST(cuMemsetD8Async, bytes.device, i, 1, flowing);
+        MUST(cuMemcpyDtoHAsync, bytes.host, bytes.device, 1, flowing);
         MUST(cuStreamSynchronize, flowing);
-        assert_int_equal(calls, i);
+        assert_int_equal(*bytes.host, i);
     }
+    MUST(cuLaunchHostFunc, flowing, raise_flag, &calls);
+    for (int i = 0; i < 10; ++i, usleep(1000))
+        GIVES(CUDA_ERROR_NOT_READY, cuStreamQuery, flowing);
+    assert_int_equal(calls, 1);
     assert_false(held.ended);
     raise_flag(&held.released);
     assert_int_equal(pthread_join(waiter, NULL), 0);
     assert_true(held.ended);
+    MUST(cuStreamSynchronize, flowing);
+    assert_int_equal(calls, 2);
 }
 
 static atomic_int in_kernel, forked;
@@ -80,7 +90,7 @@ static int block_in_kernel(const void *argument, uint32_t blocks, uint32_t threa
     return await_flag(&forked, LONG_WAIT) ? CUDA_SUCCESS : CUDA_ERROR_LAUNCH_TIMEOUT;
 }
 
-/* A twin runs with the mock's lock held. */
+/* An emulated kernel runs with the mock's lock held. */
 static void a_fork_does_not_inherit_the_lock(NO_STATE) {
     use_device(0);
     CUmodule module = NULL;
@@ -106,5 +116,5 @@ static void a_fork_does_not_inherit_the_lock(NO_STATE) {
     assert_true(WIFEXITED(status) && WEXITSTATUS(status) == CUDA_ERROR_NOT_INITIALIZED);
 }
 
-GROUP(threads, T(threads_share_a_context), T(a_held_stream_stalls_nobody_else),
+GROUP(threads, T(threads_share_a_context), T(a_held_stream_stalls_only_other_host_functions),
       T(a_fork_does_not_inherit_the_lock));

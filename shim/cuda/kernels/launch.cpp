@@ -1,45 +1,20 @@
-#include "streams/kernel.hpp"
+#include "kernels/launch.hpp"
 
 #include "calls/api.hpp"
-#include "calls/lock.hpp"
+#include "kernels/module.hpp"
 #include "memory/allocation.hpp"
 #include "streams/queue.hpp"
 
 #include <cstring>
-#include <string>
 
 namespace mock {
 namespace {
 
-struct Twin {
-    std::string name;
-    pc_mock_kernel body = nullptr;
-    size_t argument_bytes = 0;
-};
-
-struct Kernel : Object {
-    using Handle = CUfunction;
-    static constexpr const char *noun = "kernel";
-    static constexpr CUresult unknown = CUDA_ERROR_INVALID_HANDLE;
-
-    Twin twin;
-    shared_ptr<Context> context;
-};
-
-struct Module : Object {
-    using Handle = CUmodule;
-    static constexpr const char *noun = "module";
-    static constexpr CUresult unknown = CUDA_ERROR_INVALID_HANDLE;
-
-    shared_ptr<Context> context;
-    std::map<std::string, CUfunction> kernels;
-};
-
-std::map<std::string, Twin> &twins() {
-    return immortal<std::map<std::string, Twin>>();
-}
-
-thread_local const Context *launching_context;
+// The launch that this thread is running.
+thread_local struct {
+    const Context *context;
+    uint32_t shared_bytes;
+} running;
 
 struct Launch : Work {
     shared_ptr<Kernel> kernel;
@@ -51,12 +26,12 @@ struct Launch : Work {
     CUgraphNodeType type() const override { return CU_GRAPH_NODE_TYPE_KERNEL; }
 
     bool run() const override {
-        const char *name = kernel->twin.name.c_str();
+        const char *name = kernel->emulation.name.c_str();
         if (!object_at(kernel->handle))
             refuse(CUDA_ERROR_LAUNCH_FAILED, "the module of kernel %s was unloaded", name);
-        launching_context = kernel->context.get();
-        const int result = kernel->twin.body(argument.data(), blocks, threads);
-        launching_context = nullptr;
+        running = {kernel->context.get(), stated.sharedMemBytes};
+        const int result = kernel->emulation.body(argument.data(), blocks, threads);
+        running = {};
         if (result != CUDA_SUCCESS)
             refuse(result_name(result) ? static_cast<CUresult>(result) : CUDA_ERROR_LAUNCH_FAILED,
                    "kernel %s failed with %d", name, result);
@@ -77,7 +52,7 @@ uint32_t checked_product(const char *what, std::array<uint64_t, 3> sizes, int fi
     }
     const uint64_t product = sizes[0] * sizes[1] * sizes[2];
     if (product > UINT32_MAX)
-        refuse(CUDA_ERROR_NOT_SUPPORTED, "a host twin cannot count %lu blocks", product);
+        refuse(CUDA_ERROR_NOT_SUPPORTED, "an emulated kernel cannot count %lu blocks", product);
     return static_cast<uint32_t>(product);
 }
 
@@ -108,11 +83,11 @@ shared_ptr<Launch> new_launch(const CUDA_KERNEL_NODE_PARAMS &stated) {
         checked_product("block", {stated.blockDimX, stated.blockDimY, stated.blockDimZ},
                         CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X);
     const uint32_t most_threads = device_attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-    const uint32_t most_shared = device_attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK);
+    const uint32_t most_shared = launch->kernel->most_dynamic_shared_bytes;
     if (launch->threads > most_threads || stated.sharedMemBytes > most_shared)
         invalid("a block of %u threads and %u shared bytes is past the limits of %u and %u",
                 launch->threads, stated.sharedMemBytes, most_threads, most_shared);
-    const size_t bytes = launch->kernel->twin.argument_bytes;
+    const size_t bytes = launch->kernel->emulation.argument_bytes;
     launch->argument.resize(bytes / sizeof(std::max_align_t) + 1);
     std::memcpy(launch->argument.data(), argument_of(stated, bytes), bytes);
     launch->argument_list[0] = launch->argument.data();
@@ -124,17 +99,17 @@ shared_ptr<Launch> new_launch(const CUDA_KERNEL_NODE_PARAMS &stated) {
 
 } // namespace
 
-void register_twin(const char *name, pc_mock_kernel twin, size_t argument_bytes) {
-    twins()[name] = {name, twin, argument_bytes};
+uint32_t running_shared_bytes() {
+    return running.shared_bytes;
 }
 
-// A twin runs with the lock held.
-bool resolve_for_twin(uint64_t address, pc_mock_span &span) {
-    const Allocation *memory = launching_context ? allocation_at(address) : nullptr;
-    const Access access = memory ? memory->access_from(*launching_context) : no_access;
+// An emulated kernel runs with the lock held.
+bool resolve_for_kernel(uint64_t address, pc_mock_span &span) {
+    const Allocation *memory = running.context ? allocation_at(address) : nullptr;
+    const Access access = memory ? memory->access_from(*running.context) : no_access;
     if (access == no_access)
         return false;
-    span = {memory->begin, memory->end(), memory->bytes, access == read_write};
+    span = {memory->begin, memory->end(), memory->bytes(), access == read_write};
     return true;
 }
 
@@ -144,46 +119,6 @@ shared_ptr<Work> checked_launch(const CUDA_KERNEL_NODE_PARAMS &stated) {
 
 CUDA_KERNEL_NODE_PARAMS launch_parameters(const Work &launch) {
     return static_cast<const Launch &>(launch).stated;
-}
-
-void api::cuModuleLoadData(CUmodule *handle, const void *image) {
-    const auto context = current_context();
-    if (!handle || !image)
-        invalid("the module or its image is NULL");
-    if (twins().empty())
-        refuse(CUDA_ERROR_NO_BINARY_FOR_GPU, "the mock runs no GPU code, and has no host twins");
-    await_queued_work(*context);
-    const auto module = create<Module>(current_context()->id);
-    module->context = context;
-    module->tally = Tally(PC_MOCK_MODULES);
-    *handle = handle_of(*module);
-}
-
-void api::cuModuleLoadFatBinary(CUmodule *handle, const void *image) {
-    api::cuModuleLoadData(handle, image);
-}
-
-void api::cuModuleGetFunction(CUfunction *handle, CUmodule module_handle, const char *name) {
-    const auto module = find<Module>(module_handle);
-    const auto twin = twins().find(&required(name));
-    if (twin == twins().end())
-        refuse(CUDA_ERROR_NOT_FOUND, "no host twin is registered as %s", name);
-    CUfunction &known = module->kernels[name];
-    if (!known) {
-        const auto kernel = create<Kernel>(module->owner);
-        kernel->twin = twin->second;
-        kernel->context = module->context;
-        known = handle_of(*kernel);
-    }
-    required(handle) = known;
-}
-
-void api::cuModuleUnload(CUmodule handle) {
-    const auto module = find<Module>(handle);
-    await_queued_work(*module->context);
-    for (const auto &[name, kernel] : module->kernels)
-        withdraw(reinterpret_cast<uint64_t>(kernel));
-    withdraw(module->handle);
 }
 
 void api::cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned grid_z,
