@@ -28,7 +28,7 @@ dl_dep = dependency('dl')
 
 # A subproject builds the library alone, and whatever else is enabled by name.
 wanted = {}
-foreach part : ['tests', 'tools', 'examples', 'hip']
+foreach part : ['tests', 'tools', 'examples', 'hip', 'mpi', 'fortran']
   wanted += {part: get_option(part).disable_auto_if(meson.is_subproject())}
 endforeach
 library_alone = meson.is_subproject()
@@ -88,6 +88,8 @@ install_subdir('include', install_dir: get_option('includedir'), strip_directory
 
 subdir('src')
 subdir('packaging')
+subdir('bindings/mpi')
+subdir('bindings/fortran')
 
 if library_alone
   subdir_done()

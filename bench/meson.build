@@ -43,6 +43,7 @@ if in_python_package
 endif
 
 subdir('overlap')
+subdir('mpi')
 
 if wanted['tools'].allowed()
   sweep_lib = static_library('bench_sweep',

@@ -5,8 +5,11 @@ endif
 executable('crop_frames', 'crop_frames.c', dependencies: pitchcopy_dep)
 executable('cache_pages', 'cache_pages.cpp', dependencies: pitchcopy_dep)
 
-mpi_dep = dependency('ompi-c', required: false, include_type: 'system')
 if mpi_dep.found()
-  executable('stencil-mpi', 'stencil/main.cpp', 'stencil/halo.cpp',
-             cpp_args: '-DOMPI_SKIP_MPICXX', dependencies: [pitchcopy_dep, mpi_dep])
+  stencil_lib = static_library('stencil', 'stencil/main.cpp', 'stencil/halo.cpp',
+                               dependencies: pitchcopy_mpi_dep)
+  executable('stencil-mpi', 'stencil/regions.cpp', link_whole: stencil_lib,
+             dependencies: pitchcopy_mpi_dep)
+  executable('stencil-mpi-datatypes', 'stencil/datatypes/regions.cpp', link_whole: stencil_lib,
+             dependencies: pitchcopy_mpi_dep)
 endif

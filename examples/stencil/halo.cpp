@@ -1,5 +1,7 @@
 #include "halo.hpp"
 
+#include "regions.hpp"
+
 #include <array>
 
 namespace {
@@ -11,14 +13,14 @@ std::size_t cells(const pc::Extents<3> &extents, std::size_t less = 0) {
 }
 
 // The ghosts (depth 0) or the outermost real cells (depth 1) that lie in a direction.
-pc::View<double, 3> rim(const pc::View<double, 3> &field, Direction direction, std::size_t depth) {
+Region rim(const pc::View<double, 3> &field, Direction direction, std::size_t depth) {
     pc::Extents<3> offset{}, extents{};
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const std::size_t last = field.extents()[axis] - 1;
         offset[axis] = direction[axis] == 0 ? 1 : direction[axis] < 0 ? depth : last - depth;
         extents[axis] = direction[axis] == 0 ? last - 1 : 1;
     }
-    return field.subview(offset, extents);
+    return {offset, extents};
 }
 
 int neighbour(MPI_Comm grid, Direction direction) {
@@ -43,14 +45,10 @@ Halo::Halo(const pc::View<double, 3> &field, MPI_Comm grid)
         const Direction behind{-ahead[0], -ahead[1], -ahead[2]};
         if (ahead == behind)
             continue;
-        const auto sent = rim(field, ahead, 1);
-        const std::size_t count = cells(sent.extents());
-        const auto packed = [&](pc::PinnedBuffer<double> &buffer) {
-            return pc::View<double, 3>(buffer.data() + offset, count * sizeof(double),
-                                       sent.extents());
-        };
-        pack_.add(packed(outgoing_), sent);
-        unpack_.add(rim(field, behind, 0), packed(incoming_));
+        const Region sent = rim(field, ahead, 1);
+        const std::size_t count = sent.cells();
+        add_pack(pack_, outgoing_.data() + offset, field, sent);
+        add_unpack(unpack_, field, rim(field, behind, 0), incoming_.data() + offset);
         messages_.push_back(
             {neighbour(grid, ahead), neighbour(grid, behind), offset, static_cast<int>(count)});
         offset += count;

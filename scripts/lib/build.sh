@@ -48,6 +48,10 @@ need_hip() {
     fi
 }
 
+# These make pitchcopy-mpi and the Fortran module part of any build that is configured afterwards.
+need_mpi() { need_apt libopenmpi-dev openmpi-bin; }
+need_fortran() { need_command gfortran; }
+
 # One build, in PC_SANITIZED, serves Clang's warnings, ASan, UBSan, the fuzzers and clang-tidy.
 configure_sanitized() {
     # vptr and function need the C++ part of the runtime, which test programs in C do not link.
@@ -56,6 +60,8 @@ configure_sanitized() {
     need_clang
     need_libraries
     need_apt libamdhip64-dev
+    need_mpi
+    need_fortran
     PC_SANITIZED=${PC_SANITIZED:-$PC_ROOT/build-asan}
     CC=clang CXX=clang++ configure "$PC_SANITIZED" -Dwerror=true -Db_sanitize=address,undefined \
         -Dfuzz=true -Db_lundef=false -Doptimization=1 -Ddebug=false -Dgpu_archs=90 \

@@ -1,0 +1,12 @@
+// Keeps each datatype's decoded form as an MPI attribute, which the datatype owns. Any thread that
+// may call MPI may call this.
+#pragma once
+
+#include "decode.hpp"
+
+namespace pitchcopy::mpi {
+
+// Decodes at first use. The result lasts until `type` is freed.
+const DecodedType &decoded_type(MPI_Datatype type, Addressing addressing);
+
+} // namespace pitchcopy::mpi
