@@ -4,6 +4,8 @@ demo_program = executable('pitchcopy-demo', 'demo/main.cpp',
 )
 
 if wanted['tools'].allowed()
+  libdir_define = '-DPITCHCOPY_BINDIR_TO_LIBDIR="@0@"'.format(bindir_to_libdir)
+  subdir('front')
   pitchcopy_program = executable('pitchcopy',
     'command/bench.cpp',
     'command/explain.cpp',
@@ -13,11 +15,11 @@ if wanted['tools'].allowed()
     'command/region.cpp',
     'command/run.cpp',
     include_directories: src_include,
-    cpp_args: '-DPITCHCOPY_BINDIR_TO_LIBDIR="@0@"'.format(bindir_to_libdir),
+    cpp_args: libdir_define,
     link_with: suites_lib,
     dependencies: [harness_dep, pitchcopy_dep],
     install: true,
-    install_dir: bindir,
-    install_rpath: '$ORIGIN' / bindir_to_libdir,
+    install_dir: libdir / 'pitchcopy',
+    install_rpath: '$ORIGIN/..',
   )
 endif

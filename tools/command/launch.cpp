@@ -39,13 +39,13 @@ bool is_sanitizer_runtime(const std::string &library) {
 std::string project_file(const std::string &installed, const std::string &built) {
     namespace fs = std::filesystem;
     const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
-    const fs::path in_prefix = (folder / PITCHCOPY_BINDIR_TO_LIBDIR / installed).lexically_normal();
-    const fs::path in_build_tree = folder.parent_path() / built;
-    if (fs::exists(in_prefix))
-        return in_prefix;
-    if (fs::exists(in_build_tree))
-        return in_build_tree;
-    throw std::runtime_error("this installation lacks " + in_prefix.string());
+    // The front is installed in bindir, and the full command one level below the library folder.
+    for (const fs::path &place : {folder / PITCHCOPY_BINDIR_TO_LIBDIR / installed,
+                                  folder.parent_path() / installed, folder.parent_path() / built})
+        if (fs::exists(place))
+            return place.lexically_normal();
+    throw std::runtime_error("the installation of " + folder.string() + "/pitchcopy lacks " +
+                             installed + " in its library folder");
 }
 
 void add_to_preload(const std::vector<std::string> &libraries, PreloadPosition position) {

@@ -8,7 +8,9 @@ namespace pitchcopy::tool {
 
 using bench::Arguments;
 
-#define SUBCOMMAND(name, summary) int name##_subcommand(Arguments &arguments);
+#define SUBCOMMAND(name, summary)                                                                  \
+    inline constexpr const char *name##_summary = (summary);                                       \
+    int name##_subcommand(Arguments &arguments);
 #include "subcommands.inc"
 #undef SUBCOMMAND
 
