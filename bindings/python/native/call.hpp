@@ -1,3 +1,4 @@
+// Calls the library, and raises its failures as pitchcopy.Error.
 #pragma once
 
 #include "python.hpp"
@@ -6,21 +7,16 @@
 
 namespace pitchcopy::python {
 
-// Runs `body(pc_error *)` without the GIL, and raises its failure as pitchcopy.Error.
+[[noreturn]] void raise_error(const pc_error &error);
+// A refusal of the extension's own. `message` is a str.
+[[noreturn]] void raise_error(pc_status status, const Reference &message);
+
+// Runs `body(pc_error *)` without the GIL.
 template <class Body>
 void call_library(Body body) {
     pc_error error;
-    if (without_gil([&] { return body(&error); }) == PC_OK)
-        return;
-    const Reference type = imported("pitchcopy._errors", "Error");
-    const auto index = [](uint64_t value) {
-        return value == PC_NO_INDEX ? Py_NewRef(Py_None) : PyLong_FromUnsignedLongLong(value);
-    };
-    const Reference exception = owned(
-        PyObject_CallFunction(type.get(), "siiNN", error.message, error.status, error.driver_code,
-                              index(error.index), index(error.other_index)));
-    PyErr_SetObject(type.get(), exception.get());
-    throw Raised{};
+    if (without_gil([&] { return body(&error); }) != PC_OK)
+        raise_error(error);
 }
 
 } // namespace pitchcopy::python

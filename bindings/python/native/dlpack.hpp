@@ -1,3 +1,4 @@
+// Reads and makes DLPack capsules.
 #pragma once
 
 #include "python.hpp"
@@ -24,10 +25,14 @@ struct ExchangeApi {
 };
 
 constexpr int32_t device_cpu = 1, device_cuda = 2;
-constexpr uint8_t type_int = 0, type_uint = 1, type_float = 2, type_complex = 5, type_bool = 6;
+constexpr uint8_t type_complex = 5;
 
 // The fields of a DLPack capsule, as _native.pyi lists them. The capsule is not consumed, so it
 // keeps the memory alive and frees it as its producer arranged.
 Reference read_dlpack(PyObject *capsule);
+
+// A capsule for a consumer, from a `DLPackExport` of _native.pyi. It holds `owner` until the
+// consumer, on any thread, is done with the memory.
+Reference make_dlpack(PyObject *owner, PyObject *fields, bool versioned);
 
 } // namespace pitchcopy::python

@@ -1,5 +1,6 @@
-// The few questions for the CUDA driver that decide how long an array must be kept. They go only
-// to a driver that the process has loaded already.
+// The few CUDA driver calls that order a copy and decide how long its arrays must be kept. They go
+// only to a driver that the process has loaded already. Any thread may call, with or without the
+// GIL.
 #pragma once
 
 #include <pitchcopy.h>
@@ -8,9 +9,11 @@
 
 namespace pitchcopy::python {
 
+// `unknown`: there is no driver to ask, or it has not been initialised.
+enum class Kind : uint8_t { unknown, pageable, pinned, managed, device };
+
 struct Pointer {
-    bool known = false; // false for pageable memory
-    bool on_host = false;
+    Kind kind = Kind::unknown;
     int device = 0;
 };
 Pointer look_up(uint64_t address) noexcept;
@@ -30,5 +33,8 @@ Event record_event(pc_stream stream, void *context) noexcept;
 // Work in a context that has failed or ended counts as done.
 bool is_done(const Event &event) noexcept;
 bool wait_for(const Event &event) noexcept;
+
+// Makes later work on `stream` wait for what is queued on `earlier` now. False on failure.
+bool queue_behind(pc_stream stream, pc_stream earlier) noexcept;
 
 } // namespace pitchcopy::python

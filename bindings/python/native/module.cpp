@@ -1,9 +1,12 @@
 // The functions of pitchcopy._native. Their signatures are in _native.pyi.
 #include "python.hpp"
 
+#include "call.hpp"
 #include "copy.hpp"
-#include "direct.hpp"
+#include "devices.hpp"
 #include "dlpack.hpp"
+#include "indexed.hpp"
+#include "ndarrays.hpp"
 #include "plan.hpp"
 #include "queued.hpp"
 
@@ -15,21 +18,53 @@ namespace {
 using Arguments = PyObject *const *;
 
 Reference none() {
-    return Reference(Py_NewRef(Py_None));
+    return retained(Py_None);
+}
+
+Reference number(uint64_t value) {
+    return owned(PyLong_FromUnsignedLongLong(value));
+}
+
+int32_t as_device(PyObject *device) {
+    return static_cast<int32_t>(as_unsigned(device, "device", INT32_MAX));
+}
+
+// One function for each of the module's, which unpacks its arguments.
+namespace unpack {
+
+Reference copy_views(Arguments arguments) {
+    Reader reader(Order(Options{arguments[2]}), Given::views);
+    copy_pair(reader, arguments[0], arguments[1], is_true(arguments[3]));
+    return none();
+}
+
+Reference copy_many(Arguments arguments) {
+    Reader reader(Order(Options{arguments[2]}));
+    python::copy_many(reader, arguments[0], arguments[1], is_true(arguments[3]),
+                      is_true(arguments[4]));
+    return none();
+}
+
+Reference copy_indexed(Arguments arguments) {
+    Reader reader(Order(Options{arguments[1]}));
+    const IndexedCopy copy(reader, arguments[0]);
+    reader.run(
+        [&](const pc_options *options, pc_error *error) { return copy.run(options, error); });
+    return none();
 }
 
 Reference use_tensors(Arguments arguments) {
-    read_tensors_directly(arguments[0], arguments[1]);
+    python::use_tensors(arguments[0], arguments[1]);
     return none();
 }
 
 Reference use_ndarrays(Arguments arguments) {
-    read_ndarrays_directly(arguments[0]);
+    python::use_ndarrays(arguments[0]);
     return none();
 }
 
 Reference use_cupy_arrays(Arguments arguments) {
-    read_cupy_arrays_directly(arguments[0], arguments[1]);
+    python::use_cupy_arrays(arguments[0], arguments[1]);
     return none();
 }
 
@@ -52,16 +87,52 @@ Reference dlpack_fields(Arguments arguments) {
     return read_dlpack(arguments[0]);
 }
 
-Order order_of(PyObject *views, PyObject *options) {
-    Order order{Options(item(options, 0), item(options, 1), item(options, 2), item(options, 3),
-                        item(options, 4))};
-    for (Py_ssize_t i = 0; i < length(views); ++i)
-        order.add(View(item(views, i)));
-    return order;
+Reference dlpack_capsule(Arguments arguments) {
+    return make_dlpack(arguments[0], arguments[1], is_true(arguments[2]));
+}
+
+Reference is_capturing(Arguments arguments) {
+    return retained(python::is_capturing(as_unsigned(arguments[0], "stream")) ? Py_True : Py_False);
+}
+
+Reference library_version(Arguments) {
+    return number(pc_version());
+}
+
+Reference backends(Arguments) {
+    return describe_backends();
+}
+
+Reference device_count(Arguments) {
+    return count_devices();
+}
+
+Reference device_info(Arguments arguments) {
+    return describe_device(as_device(arguments[0]));
+}
+
+Reference prepare(Arguments arguments) {
+    const int32_t device = as_device(arguments[0]);
+    call_library([&](pc_error *error) { return pc_prepare(device, error); });
+    return none();
+}
+
+Reference synchronize(Arguments arguments) {
+    const pc_stream stream = as_unsigned(arguments[0], "stream");
+    const int32_t device = as_device(arguments[1]);
+    call_library([&](pc_error *error) { return pc_stream_synchronize(stream, device, error); });
+    release_finished();
+    return none();
+}
+
+Reference allocate(Arguments arguments) {
+    return python::allocate(as_unsigned(arguments[0], "row size"),
+                            as_unsigned(arguments[1], "rows"), is_true(arguments[2]),
+                            as_device(arguments[3]));
 }
 
 Reference plan_create(Arguments arguments) {
-    return create_plan(is_true(arguments[0]));
+    return create_plan(is_true(arguments[0]), is_true(arguments[1]));
 }
 
 Reference plan_clear(Arguments arguments) {
@@ -70,24 +141,28 @@ Reference plan_clear(Arguments arguments) {
 }
 
 Reference plan_add(Arguments arguments) {
-    add_to_plan(arguments[0], View(arguments[1]), View(arguments[2]));
-    return none();
+    return number(add_to_plan(arguments[0], arguments[1], arguments[2]));
 }
 
 Reference plan_add_indexed(Arguments arguments) {
-    add_indexed_to_plan(arguments[0], View(arguments[1]), View(arguments[2]), arguments[3],
-                        arguments[4]);
-    return none();
+    return number(add_indexed_to_plan(arguments[0], arguments[1], arguments[2], arguments[3],
+                                      arguments[4], is_true(arguments[5])));
+}
+
+Reference plan_add_blocks(Arguments arguments) {
+    return number(add_blocks_to_plan(arguments[0], arguments[1]));
 }
 
 Reference plan_run(Arguments arguments) {
-    run_plan(arguments[0], order_of(arguments[1], arguments[2]), arguments[3]);
+    run_plan(arguments[0], arguments[1], Options(arguments[2]), arguments[3]);
     return none();
 }
 
 Reference plan_explain(Arguments arguments) {
-    return explain_plan(arguments[0], order_of(arguments[1], arguments[2]));
+    return explain_plan(arguments[0], arguments[1], Options(arguments[2]));
 }
+
+} // namespace unpack
 
 template <class Body>
 PyObject *guarded(Body body) {
@@ -133,19 +208,33 @@ PyMODINIT_FUNC PyInit__native() { // NOLINT(bugprone-reserved-identifier): CPyth
     using namespace pitchcopy::python;
     static PyMethodDef methods[] = {
         {"copy", untyped(copy_entry), METH_FASTCALL | METH_KEYWORDS, copy_doc},
-        method<use_tensors, 2>("use_tensors"),
-        method<use_ndarrays, 1>("use_ndarrays"),
-        method<use_cupy_arrays, 2>("use_cupy_arrays"),
-        method<trim, 0>("trim", "trim()\n--\n\nLets go of arrays kept for queued copies, and of "
+        method<unpack::trim, 0>("trim",
+                                "trim()\n--\n\nLets go of arrays kept for queued copies, and of "
                                 "staging buffers and threads. May wait."),
-        method<buffer_address, 1>("buffer_address"),
-        method<dlpack_fields, 1>("dlpack_fields"),
-        method<plan_create, 1>("plan_create"),
-        method<plan_clear, 1>("plan_clear"),
-        method<plan_add, 3>("plan_add"),
-        method<plan_add_indexed, 5>("plan_add_indexed"),
-        method<plan_run, 4>("plan_run"),
-        method<plan_explain, 3>("plan_explain"),
+        method<unpack::copy_views, 4>("copy_views"),
+        method<unpack::copy_many, 5>("copy_many"),
+        method<unpack::copy_indexed, 2>("copy_indexed"),
+        method<unpack::use_tensors, 2>("use_tensors"),
+        method<unpack::use_ndarrays, 1>("use_ndarrays"),
+        method<unpack::use_cupy_arrays, 2>("use_cupy_arrays"),
+        method<unpack::buffer_address, 1>("buffer_address"),
+        method<unpack::dlpack_fields, 1>("dlpack_fields"),
+        method<unpack::dlpack_capsule, 3>("dlpack_capsule"),
+        method<unpack::is_capturing, 1>("is_capturing"),
+        method<unpack::library_version, 0>("library_version"),
+        method<unpack::backends, 0>("backends"),
+        method<unpack::device_count, 0>("device_count"),
+        method<unpack::device_info, 1>("device_info"),
+        method<unpack::prepare, 1>("prepare"),
+        method<unpack::synchronize, 2>("synchronize"),
+        method<unpack::allocate, 4>("allocate"),
+        method<unpack::plan_create, 2>("plan_create"),
+        method<unpack::plan_clear, 1>("plan_clear"),
+        method<unpack::plan_add, 3>("plan_add"),
+        method<unpack::plan_add_indexed, 6>("plan_add_indexed"),
+        method<unpack::plan_add_blocks, 2>("plan_add_blocks"),
+        method<unpack::plan_run, 4>("plan_run"),
+        method<unpack::plan_explain, 3>("plan_explain"),
         {},
     };
     static PyModuleDef definition = {

@@ -1,20 +1,23 @@
-// A plan in a capsule. _plan.py keeps its arrays alive, and lets one thread use it at a time.
+// A plan in a capsule, which owns it. _plan.py keeps its arrays alive, and lets one thread use it
+// at a time. Arrays come here as the `View`s of _view.py. Each add returns how many copies it
+// added.
 #pragma once
 
-#include "python.hpp"
-
 #include "order.hpp"
-#include "view.hpp"
 
 namespace pitchcopy::python {
 
-Reference create_plan(bool disjoint);
+Reference create_plan(bool disjoint, bool allow_overlap);
 void clear_plan(PyObject *plan);
-void add_to_plan(PyObject *plan, const View &dst, const View &src);
-// The indices, along the first axis, are tuples of equal length.
-void add_indexed_to_plan(PyObject *plan, const View &dst, const View &src, PyObject *dst_indices,
-                         PyObject *src_indices);
-void run_plan(PyObject *plan, Order order, PyObject *arrays);
-Reference explain_plan(PyObject *plan, const Order &order);
+uint64_t add_to_plan(PyObject *plan, PyObject *dst, PyObject *src);
+// Each of the indices, along the first axis, is a tuple of integers, or None.
+uint64_t add_indexed_to_plan(PyObject *plan, PyObject *dst, PyObject *src, PyObject *dst_indices,
+                             PyObject *src_indices, bool skip_negative);
+// `request` is an `IndexedRequest` of _native.pyi.
+uint64_t add_blocks_to_plan(PyObject *plan, PyObject *request);
+
+// `leaders` is a tuple with a view for each stream that a run must be ordered with.
+void run_plan(PyObject *plan, PyObject *leaders, const Options &options, PyObject *keepers);
+Reference explain_plan(PyObject *plan, PyObject *leaders, const Options &options);
 
 } // namespace pitchcopy::python

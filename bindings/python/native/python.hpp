@@ -1,4 +1,6 @@
-// CPython's stable interface, with C++ ownership and errors.
+// CPython's stable interface, with C++ ownership and errors. Throughout this extension a Reference
+// owns its object, a plain PyObject pointer is borrowed, and every function needs the GIL unless
+// its header says otherwise.
 #pragma once
 
 #define Py_LIMITED_API 0x030b0000 // spelled as Meson spells it
@@ -34,11 +36,43 @@ inline Reference owned(PyObject *result) {
     return Reference(checked(result));
 }
 
+inline Reference retained(PyObject *object) {
+    return Reference(Py_NewRef(object));
+}
+
 inline Reference imported(const char *module, const char *name) {
     return owned(PyObject_GetAttrString(owned(PyImport_ImportModule(module)).get(), name));
 }
 
-// Borrowed.
+// Imports on first use, and remembers the answer in `kept`. A static's initialiser would not do:
+// importing can release the GIL while the initialiser's lock is held.
+inline PyObject *imported_once(PyObject *&kept, const char *module, const char *name) {
+    if (kept == nullptr)
+        kept = imported(module, name).release();
+    return kept;
+}
+
+inline PyObject *interned(const char *text) {
+    return checked(PyUnicode_InternFromString(text));
+}
+
+inline Reference attribute(PyObject *object, PyObject *name) {
+    return owned(PyObject_GetAttr(object, name));
+}
+
+template <class... Objects>
+Reference call(PyObject *function, Objects... arguments) {
+    return owned(PyObject_CallFunctionObjArgs(function, arguments..., nullptr));
+}
+
+inline Reference call_method(PyObject *object, PyObject *name) {
+    return owned(PyObject_CallMethodObjArgs(object, name, nullptr));
+}
+
+inline PyObject *type_of(PyObject *object) {
+    return reinterpret_cast<PyObject *>(Py_TYPE(object));
+}
+
 inline PyObject *item(PyObject *tuple, Py_ssize_t index) {
     return checked(PyTuple_GetItem(tuple, index));
 }
@@ -62,6 +96,13 @@ inline uint64_t as_unsigned(PyObject *number, const char *name, int64_t most = I
     if (value < 0 || value > most)
         fail(PyExc_ValueError, "%s %lld is not in 0 to %lld", name, value, most + 0LL);
     return static_cast<uint64_t>(value);
+}
+
+inline Reference tuple_of(const int64_t *values, int count) {
+    Reference tuple = owned(PyTuple_New(count));
+    for (int i = 0; i < count; ++i)
+        PyTuple_SetItem(tuple.get(), i, checked(PyLong_FromLongLong(values[i])));
+    return tuple;
 }
 
 inline bool as_bool(int answer) {

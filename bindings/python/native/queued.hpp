@@ -1,4 +1,5 @@
-// Keeps the arrays of queued copies alive. Every function needs the GIL.
+// Keeps the arrays of queued copies alive. It owns them and their events until the stream has
+// passed.
 #pragma once
 
 #include "python.hpp"
@@ -8,7 +9,9 @@
 namespace pitchcopy::python {
 
 void keep_until(Event event, pc_stream stream, Reference arrays);
+// Drops the arrays of the copies that are done, without waiting.
 void release_finished();
+// Waits for every copy, and drops all arrays.
 void release_all();
 
 } // namespace pitchcopy::python

@@ -1,16 +1,9 @@
-import subprocess
-import sys
-from importlib.util import find_spec
-from pathlib import Path
+import os
 
 import pytest
 
-if find_spec("pitchcopy") is None:
-    package = Path(__file__).parents[1]
-    built = package / "build" / "lib"
-    build = [sys.executable, "setup.py", "--quiet", "build", "--build-lib", built]
-    subprocess.run(build, cwd=package, check=True)
-    sys.path.insert(0, str(built))
+# JAX would otherwise take most of the GPU's memory from the other frameworks.
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,12 @@ from ctypes import byref, c_size_t, c_void_p
 import numpy as np
 
 
+def bytes_of(values):
+    """NumPy's own copies leave out the gaps in records. Only a dense array's is a view."""
+    whole = values.view(np.dtype((np.void, values.itemsize)))
+    return np.ascontiguousarray(whole).reshape(-1).view(np.uint8)
+
+
 class DeviceArray:
     """`layout` is a NumPy view of a host array that mirrors the allocation."""
 
@@ -17,6 +23,13 @@ class DeviceArray:
         return DeviceArray(self.pointer, self.mirror, self.layout[index], self.stream)
 
     @property
+    def dtype(self):
+        return self.layout.dtype
+
+    def apply(self, take_view):
+        return DeviceArray(self.pointer, self.mirror, take_view(self.layout), self.stream)
+
+    @property
     def T(self):
         return DeviceArray(self.pointer, self.mirror, self.layout.T, self.stream)
 
@@ -24,6 +37,13 @@ class DeviceArray:
     def __cuda_array_interface__(self):
         address = self.pointer + self.layout.ctypes.data - self.mirror.ctypes.data
         return self.layout.__array_interface__ | {"data": (address, False), "stream": self.stream}
+
+
+def _filled(pointer, values):
+    buffer = (ctypes.c_char * values.nbytes).from_address(pointer)
+    array = np.ndarray(values.shape, values.dtype, buffer)
+    bytes_of(array)[...] = bytes_of(values)
+    return array
 
 
 class Driver:
@@ -52,7 +72,8 @@ class Driver:
             self.call(*self.owned.pop())
 
     def upload(self, values, stream=None):
-        mirror = np.array(values, order="C")
+        mirror = np.empty(values.shape, values.dtype)
+        bytes_of(mirror)[...] = bytes_of(values)
         size = c_size_t(mirror.nbytes)
         pointer = self.create("cuMemAlloc_v2", "cuMemFree_v2", size)
         self.call("cuMemcpyHtoD_v2", c_void_p(pointer), c_void_p(mirror.ctypes.data), size)
@@ -67,10 +88,13 @@ class Driver:
 
     def pinned(self, values):
         pointer = self.create("cuMemAllocHost_v2", "cuMemFreeHost", c_size_t(values.nbytes))
-        buffer = (ctypes.c_char * values.nbytes).from_address(pointer)
-        array = np.ndarray(values.shape, values.dtype, buffer)
-        array[...] = values
-        return array
+        return _filled(pointer, values)
+
+    def managed(self, values):
+        attach_global = 1
+        size = c_size_t(values.nbytes)
+        pointer = self.create("cuMemAllocManaged", "cuMemFree_v2", size, attach_global)
+        return _filled(pointer, values)
 
     def stream(self):
         non_blocking = 1

@@ -5,29 +5,13 @@ import ctypes
 import pickle
 import random
 import re
-import subprocess
-from types import SimpleNamespace
+from pathlib import Path
 
 import numpy as np
 import pitchcopy
 import pytest
 from pitchcopy import Status
-
-
-class DLPack:
-    def __init__(self, values):
-        self.__dlpack__ = values.__dlpack__
-        self.__dlpack_device__ = values.__dlpack_device__
-
-
-class OldDLPack(DLPack):
-    def __init__(self, values):
-        super().__init__(values)
-        self.__dlpack__ = lambda stream: values.__dlpack__(stream=stream)
-
-
-def interface(values, **changes):
-    return SimpleNamespace(values=values, __array_interface__=values.__array_interface__ | changes)
+from producers import DLPack, OldDLPack, interface
 
 
 def random_view(rng, shape):
@@ -143,9 +127,47 @@ def test_axes_of_extent_1_do_not_count_against_the_rank():
     dst = np.zeros((2,) * 8 + (1,) * 4)
     pitchcopy.copy(dst, np.ones_like(dst))
     assert dst.all()
+    deep = interface(dst, shape=(1,) * 65, strides=None)
     with pytest.raises(pitchcopy.Error, match="rank") as refusal:
-        pitchcopy.copy(np.zeros((2,) * 9), np.zeros((2,) * 9))
+        pitchcopy.copy(deep, deep)
     assert refusal.value.status is Status.NOT_SUPPORTED
+
+
+@pytest.mark.parametrize("order", ["dense", "exchanged", "shuffled"])
+@pytest.mark.parametrize("how", ["copy", "plan", "many", "indexed", "indexed plan"])
+def test_many_axes(order, how):
+    axes = list(range(20 if how in ("copy", "plan") else 14))
+    if order == "exchanged":
+        axes[3], axes[11] = 11, 3
+    elif order == "shuffled":
+        random.Random(3).shuffle(axes)
+    src = np.arange(1 << len(axes), dtype=np.int32).reshape((2,) * len(axes)).transpose(axes)
+    dst, plan = np.zeros(src.shape, np.int32), pitchcopy.Plan()
+    {
+        "copy": lambda: pitchcopy.copy(dst, src),
+        "plan": lambda: plan.add(dst, src),
+        "many": lambda: pitchcopy.copy_many(dst, src),
+        "indexed": lambda: pitchcopy.copy_indexed(dst, src, [1, 0], [1, 0]),
+        "indexed plan": lambda: plan.add_indexed(dst, src, [1, 0], [1, 0]),
+    }[how]()
+    plan.run()
+    assert np.array_equal(dst, src)
+
+
+def test_an_empty_array_of_many_axes():
+    dst = np.ones((3,) * 10)
+    pitchcopy.copy(dst[:0], np.zeros((3,) * 10).T[:0])
+    assert dst.all()
+
+
+def test_overlap_may_be_allowed():
+    values = np.arange(12).reshape(6, 2)
+    pitchcopy.copy(values[1:], values[:-1, ::-1], allow_overlap=True)
+    assert values.tolist() == [[0, 1], [1, 0], [3, 2], [5, 4], [7, 6], [9, 8]]
+    with pytest.raises(pitchcopy.Error) as refusal:
+        twice = np.lib.stride_tricks.as_strided(values, (2, 2), (8, 8))
+        pitchcopy.copy(twice, np.ones((2, 2), int), allow_overlap=True)
+    assert refusal.value.status is Status.OVERLAP and values[0, 0] == 0
 
 
 def test_bad_arguments():
@@ -157,6 +179,8 @@ def test_bad_arguments():
         pitchcopy.copy(src=b"a")
     with pytest.raises(TypeError, match="at most 7"):
         pitchcopy.copy(*[0] * 8)
+    with pytest.raises(ValueError, match="both blocking and deferred"):
+        pitchcopy.copy(bytearray(1), b"a", blocking=True, deferred=True)
     for keyword in ("dst", "colour"):
         with pytest.raises(TypeError, match=keyword):
             pitchcopy.copy(bytearray(1), b"a", **{keyword: 0})
@@ -167,10 +191,6 @@ def test_bad_arguments():
 
 def test_constants_are_the_headers():
     """The extension takes its structs from the header, so only these are written twice."""
-    macros = subprocess.check_output(
-        "echo '#include <pitchcopy.h>' | cc -E -dM $(pkg-config --cflags pitchcopy) -",
-        shell=True,
-        text=True,
-    )
-    defined = {name: int(value) for name, value in re.findall(r"PC_ERR_(\w+) (\d+)", macros)}
+    header = (Path(__file__).parents[3] / "include" / "pitchcopy.h").read_text()
+    defined = {name: int(value) for name, value in re.findall(r"define PC_ERR_(\w+) (\d+)", header)}
     assert defined == {status.name: status.value for status in Status}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pitchcopy
 import pytest
-from pitchcopy import _views
+from pitchcopy import _readers
 
 VALUES = np.arange(1, 5 * 33 * 40 + 1).reshape(5, 33, 40)
 VIEWS = [
@@ -54,7 +54,7 @@ def test_views_agree_with_numpy(cupy, dtype):
 def test_the_extension_reads_plain_arrays(cupy: Any, monkeypatch: pytest.MonkeyPatch) -> None:
     first, second, back = cupy.asarray(VALUES), cupy.asarray(VALUES), 0 * VALUES
     pitchcopy.copy(first, back)
-    monkeypatch.delattr(_views, "READERS")
+    monkeypatch.delattr(_readers, "READERS")
     pitchcopy.copy(first[::-1], VALUES)
     pitchcopy.copy(second, first)
     pitchcopy.copy(back, second)
@@ -116,3 +116,18 @@ def test_to_pytorch_on_another_stream(cupy, delay):
         src.data.copy_from_device_async(values.data, values.nbytes, stream)
         pitchcopy.copy(dst, src[::-1])
         assert np.array_equal(dst.cpu().numpy(), VALUES[::-1])
+
+
+def test_memory_from_malloc(cupy):
+    src = cupy.ndarray(VALUES.shape, VALUES.dtype, cupy.cuda.memory.malloc_system(VALUES.nbytes))
+    dst = cupy.asarray(0 * VALUES)
+    pitchcopy.copy(src, VALUES)
+    pitchcopy.copy(dst, src[::-1])
+    assert np.array_equal(dst.get(), VALUES[::-1])
+
+
+def test_cupy_takes_our_arrays(cupy):
+    array = pitchcopy.pitched_empty(VALUES.shape, VALUES.dtype)
+    pitchcopy.copy(array, VALUES)
+    for take in (cupy.asarray, cupy.from_dlpack):
+        assert np.array_equal(take(array).get(), VALUES)

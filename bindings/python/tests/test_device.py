@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pitchcopy
 import pytest
+from producers import cuda_interface
 
 VALUES = np.arange(1, 24 * 40 + 1, dtype=np.float32).reshape(24, 40)
 ZEROS = np.zeros_like(VALUES)
@@ -134,3 +135,99 @@ def test_a_driver_failure_carries_its_code(mock):
     with pytest.raises(pitchcopy.Error) as failure:
         pitchcopy.copy(dst, src, blocking=True)
     assert (failure.value.status, failure.value.driver_code) == (pitchcopy.Status.DRIVER, 999)
+
+
+def hold_back(gpu, dst, stream):
+    """Queues a copy of VALUES to `dst`, a host array. On the mock it runs only once awaited."""
+    source = gpu.upload(VALUES).pointer
+    arguments = map(ctypes.c_void_p, (dst.ctypes.data, source, dst.nbytes, stream))
+    gpu.call("cuMemcpyAsync", *arguments)
+
+
+def test_numpy_arrays_over_managed_memory_are_done_with_on_return(gpu):
+    src, dst, device = gpu.managed(VALUES), gpu.managed(ZEROS), gpu.upload(ZEROS)
+    plan = pitchcopy.Plan()
+    plan.add(dst, src)
+    for copy in (plan.run, lambda: pitchcopy.copy(dst, src), lambda: pitchcopy.copy_many(dst, src)):
+        dst.fill(0)
+        copy()
+        assert np.array_equal(dst, VALUES)
+    pitchcopy.copy(device, src)
+    src.fill(0)
+    assert np.array_equal(gpu.download(device), VALUES)
+
+
+@pytest.mark.parametrize("memory", ["pinned", "managed"])
+def test_a_numpy_subclass_may_name_a_stream(gpu, memory):
+    class Mapped(np.ndarray):
+        @property
+        def __cuda_array_interface__(self):
+            return self.__array_interface__ | {"stream": stream}
+
+    stream, src, dst = gpu.stream(), getattr(gpu, memory)(ZEROS), ZEROS.copy()
+    hold_back(gpu, src, stream)
+    pitchcopy.copy(dst, src.view(Mapped))
+    assert np.array_equal(dst, VALUES)
+
+
+def test_a_named_stream_follows_the_stream_of_an_interface(mock):
+    src, dst = mock.upload(ZEROS, mock.stream()), mock.upload(ZEROS)
+    named = mock.stream()
+    pitchcopy.copy(src, mock.pinned(VALUES))
+    pitchcopy.copy(dst, src, stream=named)
+    assert not mock.download(dst).any()
+    mock.synchronize(named)
+    assert np.array_equal(mock.download(dst), VALUES)
+
+
+def test_dlpack_orders_a_producer_whose_interface_names_no_stream(mock):
+    src, dst = pitchcopy.pitched_empty(VALUES.shape, "float32"), mock.upload(ZEROS, mock.stream())
+    busy, asked = mock.stream(), []
+
+    def export(*, stream, **others):
+        asked.append(stream)
+        mock.synchronize(busy)
+        return src.__dlpack__(stream=-1, **others)
+
+    interface = src.__cuda_array_interface__ | {"version": 2}
+    del interface["stream"]
+    producer = SimpleNamespace(
+        __cuda_array_interface__=interface,
+        __dlpack__=export,
+        __dlpack_device__=src.__dlpack_device__,
+    )
+    pitchcopy.copy(src, mock.upload(VALUES), stream=busy)
+    pitchcopy.copy(dst, producer)
+    mock.synchronize(dst.stream)
+    assert asked == [dst.stream] and np.array_equal(mock.download(dst), VALUES)
+
+
+def test_a_gpu_array_in_memory_from_malloc(gpu):
+    """As on Grace Hopper, where a kernel on the array's stream may still be writing it."""
+    stream, values, dst = gpu.stream(), ZEROS.copy(), gpu.upload(ZEROS)
+    write = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: np.copyto(values, VALUES))
+    gpu.call("cuLaunchHostFunc", ctypes.c_void_p(stream), write, None)
+    pitchcopy.copy(dst, cuda_interface(values, stream=stream))
+    assert np.array_equal(gpu.download(dst), VALUES)
+
+
+def test_a_gpu_array_that_was_freed(gpu):
+    freed = gpu.upload(np.zeros(1 << 22, "f4"))[: VALUES.size]
+    gpu.call(*gpu.owned.pop())
+    with pytest.raises(pitchcopy.Error):
+        pitchcopy.copy(freed, VALUES.ravel())
+
+
+@pytest.mark.parametrize("upload", [False, True])
+def test_a_deferred_copy_keeps_its_host_array(mock, upload):
+    stream, host = mock.stream(), np.tile(VALUES if upload else ZEROS, (300, 1))
+    expected = np.tile(VALUES, (300, 1))
+    device = mock.upload(0 * expected if upload else expected, stream)
+    view = host[:]
+    reference = weakref.ref(view)
+    pitchcopy.copy(*((device, view) if upload else (view, device)), deferred=True)
+    del view
+    assert reference() is not None
+    pitchcopy.synchronize(stream)
+    assert reference() is None
+    assert np.array_equal(mock.download(device), expected) and np.array_equal(host, expected)

@@ -101,3 +101,25 @@ def test_threads_share_a_plan():
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(add_and_run, range(16)))
     assert np.array_equal(dst, PAGES)
+
+
+def test_padding_is_left_out():
+    dst, plan = np.zeros_like(PAGES[:3]), pitchcopy.Plan()
+    plan.add_indexed(dst, PAGES, None, [4, -1, 6], skip_negative=True)
+    plan.run()
+    assert len(plan) == 2 and np.array_equal(dst[::2], PAGES[[4, 6]]) and not dst[1].any()
+
+
+def test_layers():
+    dsts, plan = np.zeros((2, *PAGES.shape), PAGES.dtype), pitchcopy.Plan()
+    plan.add_indexed(list(dsts), [PAGES, -PAGES], [0, -1], [3, 4])
+    plan.run()
+    assert np.array_equal(dsts[:, [0, 15]], [PAGES[3:5], -PAGES[3:5]]) and not dsts[:, 1:15].any()
+
+
+def test_a_plan_may_allow_overlap():
+    cache, plan = PAGES.copy(), pitchcopy.Plan(allow_overlap=True)
+    plan.add_indexed(cache, cache, [1, 2], [0, 1])
+    plan.add(cache[0], cache[2])
+    plan.run()
+    assert np.array_equal(cache[:4], PAGES[[2, 0, 1, 3]])

@@ -3,6 +3,7 @@
 import sys
 from types import SimpleNamespace
 
+import numpy as np
 import pitchcopy
 import pytest
 
@@ -104,12 +105,21 @@ def test_numpy_and_expanded_sources():
         (lambda: torch.ones(4, requires_grad=True), ValueError),
         (lambda: torch.ones(4, dtype=torch.complex64).conj(), ValueError),
         (lambda: torch.ones(4, dtype=torch.complex64).conj().imag, ValueError),
+        (lambda: torch._neg_view(torch.ones(4)), ValueError),
+        (
+            lambda: torch.ones(4, dtype=torch.complex64).conj().imag.as_strided((4,), (1,)),
+            ValueError,
+        ),
+        (lambda: torch._efficientzerotensor(4), RuntimeError),
+        (lambda: torch.masked.masked_tensor(torch.ones(4), torch.arange(4) > 1), TypeError),
+        (lambda: torch.nested.nested_tensor([torch.ones(4)]), RuntimeError),
         (lambda: torch.ones(4, device="meta"), TypeError),
         (lambda: torch.ones(4, dtype=torch.int32), TypeError),
         (lambda: torch.ones(4).to_sparse(), RuntimeError),
         (lambda: torch.ones(5), ValueError),
     ],
 )
+@pytest.mark.filterwarnings("ignore:The PyTorch API of")
 def test_tensors_that_are_refused(make, error):
     src = make()
     dst = torch.zeros(4, dtype=src.dtype if src.is_complex() else None)
@@ -117,6 +127,102 @@ def test_tensors_that_are_refused(make, error):
     with pytest.raises(error):
         pitchcopy.copy(dst, src)
     assert not dst.any()
+
+
+def run_plan(dst, src):
+    plan = pitchcopy.Plan()
+    plan.add(dst, src)
+    plan.run()
+
+
+WRITERS = [
+    pitchcopy.copy,
+    pitchcopy.copy_many,
+    lambda dst, src: pitchcopy.copy_many(dst.unbind(), src.unbind()),
+    lambda dst, src: pitchcopy.copy_indexed([dst], [src], None, torch.arange(4)),
+    lambda dst, src: pitchcopy.copy(dst.as_subclass(type("Sub", (torch.Tensor,), {})), src),
+    lambda dst, src: pitchcopy.fill(dst, 5),
+    run_plan,
+]
+
+
+@pytest.mark.parametrize("write", WRITERS)
+def test_autograd_notices_a_write(write):
+    weight, saved, src = torch.ones(4, requires_grad=True), torch.ones(4), torch.full((4,), 5.0)
+    loss = (weight * saved).sum()
+    write(saved, src)
+    assert saved.tolist() == [5] * 4 and src._version == 0
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
+@pytest.mark.parametrize("write", WRITERS)
+@pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode])
+def test_a_parameter_is_written_when_autograd_is_off(write, mode):
+    parameter = torch.nn.Parameter(torch.zeros(4))
+    with pytest.raises(ValueError, match="no_grad"):
+        write(parameter, torch.full((4,), 5.0))
+    with mode():
+        write(parameter, torch.full((4,), 5.0))
+    assert parameter.tolist() == [5] * 4
+
+
+def test_transforms_are_never_dropped():
+    dst = torch.zeros(4)
+    pitchcopy.copy(dst, dst.clone())
+    with torch.autograd.forward_ad.dual_level(), pytest.raises(ValueError, match="tangent"):
+        pitchcopy.copy(dst, torch.autograd.forward_ad.make_dual(torch.ones(4), torch.ones(4)))
+    with pytest.raises(pitchcopy.Error, match="no memory"):
+        torch.vmap(lambda row: pitchcopy.copy(dst, row))(torch.ones(3, 4))
+    with pytest.raises(pitchcopy.Error, match="no memory"):
+        torch.func.functionalize(lambda row: pitchcopy.copy(dst, row))(torch.ones(4))
+    assert not dst.any()
+
+
+def test_a_lazy_clone_is_left_alone():
+    dst = torch.zeros(4)
+    pitchcopy.copy(dst, dst.clone())
+    clone = torch._lazy_clone(dst)
+    pitchcopy.copy(dst, torch.ones(4))
+    assert dst.all() and not clone.any()
+
+
+def test_types_that_dlpack_confuses_are_distinct():
+    pitchcopy.copy(torch.zeros(4), torch.ones(4))
+    with pytest.raises(TypeError, match="dst holds uint8 and src holds uint4"):
+        pitchcopy.copy(torch.zeros(4, dtype=torch.uint8), torch.empty(4, dtype=torch.uint4))
+
+
+@pytest.mark.parametrize("name", ["bfloat16", "float8_e4m3fn", "float8_e5m2", "float8_e5m2fnuz"])
+def test_ml_dtypes_names_elements_as_pytorch_does(name):
+    dtype = getattr(pytest.importorskip("ml_dtypes"), name)
+    src, dst = torch.zeros(3, dtype=getattr(torch, name)), np.zeros(3, dtype)
+    pitchcopy.fill(src, 1.5)
+    pitchcopy.copy(dst, src)
+    assert dst.tolist() == [1.5] * 3
+
+
+@pytest.mark.parametrize("make", [pitchcopy.pinned_empty, pitchcopy.pitched_empty])
+def test_pytorch_takes_our_arrays(cuda, make):
+    array = make((5, 7), torch.bfloat16)
+    pitchcopy.fill(array, 2.5)
+    with torch.cuda.stream(torch.cuda.Stream()):
+        assert torch.from_dlpack(array).tolist() == [[2.5] * 7] * 5
+
+
+def test_a_deferred_upload_only_queues(cuda):
+    values = torch.arange(8 << 20, dtype=torch.int32)
+    dst = torch.zeros_like(values, device="cuda")
+    pitchcopy.copy(dst, 0 * values, deferred=True)
+    torch.cuda.synchronize()
+    delay()
+    waiting = torch.cuda.Event()
+    waiting.record()
+    pitchcopy.copy(dst, values, deferred=True)
+    assert not waiting.query(), "the copy waited"
+    del values
+    torch.ones(8 << 20, dtype=torch.int32)  # takes the memory, if it was freed
+    assert torch.equal(dst, torch.arange(8 << 20, dtype=torch.int32, device="cuda"))
 
 
 def test_a_storage_that_shrank_is_refused():

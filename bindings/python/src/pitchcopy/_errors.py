@@ -19,7 +19,7 @@ class Status(IntEnum):
 
 
 class Error(RuntimeError):
-    """A pc_error. `index` and `other_index` number a plan's copies, in the order added."""
+    """A pc_error. `index` and `other_index` number a plan's or a list's copies, or indices."""
 
     def __init__(
         self,
@@ -40,3 +40,11 @@ class Error(RuntimeError):
 
     def __str__(self) -> str:
         return str(self.args[0])
+
+
+def name_item(error: BaseException, name: str) -> None:
+    """Says which of a call's many arrays an exception is about."""
+    if error.args and isinstance(error.args[0], str):
+        error.args = (f"{name}: {error.args[0]}", *error.args[1:])
+    else:
+        error.add_note(f"while reading {name}")

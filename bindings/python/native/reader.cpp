@@ -1,0 +1,92 @@
+#include "reader.hpp"
+
+#include "ndarrays.hpp"
+
+#include <iterator>
+
+namespace pitchcopy::python {
+namespace {
+
+// Puts the name of a list's item before the message of the exception that is set.
+void name_the_item(const Name &name) {
+    PyObject *type = nullptr, *value = nullptr, *traceback = nullptr;
+    const std::string text = name.text();
+    PyErr_Fetch(&type, &value, &traceback);
+    PyErr_NormalizeException(&type, &value, &traceback);
+    const Reference errors(PyImport_ImportModule("pitchcopy._errors"));
+    if (errors)
+        Py_XDECREF(PyObject_CallMethod(errors.get(), "name_item", "Os", value, text.c_str()));
+    PyErr_Restore(type, value, traceback);
+}
+
+} // namespace
+
+void Reader::Objects::add(PyObject *object) {
+    if (count_ < std::size(first_))
+        first_[count_] = object;
+    else
+        rest_.push_back(object);
+    ++count_;
+}
+
+Reference Reader::Objects::tuple() const {
+    Reference all = owned(PyTuple_New(static_cast<Py_ssize_t>(count_)));
+    for (size_t i = 0; i < count_; ++i) {
+        PyObject *object = i < std::size(first_) ? first_[i] : rest_[i - std::size(first_)];
+        PyTuple_SetItem(all.get(), static_cast<Py_ssize_t>(i), Py_NewRef(object));
+    }
+    return all;
+}
+
+PyObject *Reader::describe(PyObject *object, Array &array) {
+    static PyObject *read_in_python = nullptr;
+    array.below = 0;
+    array.size = PC_SIZE_UNKNOWN;
+    array.writable = true;
+    if (given_ == Given::arrays) {
+        const bool is_tensor = is_plain_tensor(object);
+        if (is_tensor ? tensors_.read(object, array) : read_ndarray(object, array, cupy_stream_)) {
+            keepers_.add(object);
+            return is_tensor ? object : nullptr;
+        }
+        const std::optional<pc_stream> stream = order_.stream();
+        const Reference handle = stream ? owned(PyLong_FromSize_t(*stream)) : retained(Py_None);
+        views_.push_back(call(imported_once(read_in_python, "pitchcopy._readers", "read"), object,
+                              handle.get()));
+        object = views_.back().get();
+    }
+    array.read_view(object);
+    keepers_.add(object);
+    PyObject *tensor = item(object, 6);
+    return tensor != Py_None ? tensor : nullptr;
+}
+
+void Reader::read_unordered(PyObject *object, const Name &name, Array &array) {
+    try {
+        describe(object, array);
+    } catch (const Raised &) {
+        name_the_item(name);
+        throw;
+    }
+}
+
+void Reader::read(PyObject *object, const Name &name, Access access, Array &array) {
+    try {
+        PyObject *tensor = describe(object, array);
+        if (tensor != nullptr && access == Access::write)
+            written_tensors_.add(tensor);
+    } catch (const Raised &) {
+        if (name.index >= 0)
+            name_the_item(name);
+        throw;
+    }
+    order_.add(array.placement, access);
+}
+
+void Reader::run(const Run &body) {
+    order_.run(body, [this] { return keepers_.tuple(); });
+    if (!written_tensors_.empty())
+        bump_versions(written_tensors_.tuple().get());
+}
+
+} // namespace pitchcopy::python

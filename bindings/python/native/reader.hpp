@@ -1,0 +1,53 @@
+// Reads the arrays of one call, each by the quickest way that its type allows, and then runs the
+// call's copies in the right order. It keeps alive what it has read until it is destroyed.
+#pragma once
+
+#include "order.hpp"
+#include "tensors.hpp"
+
+namespace pitchcopy::python {
+
+// What the objects given to a Reader are: arrays, or the `View`s that _readers.py made of them.
+enum class Given : uint8_t { arrays, views };
+
+class Reader {
+public:
+    explicit Reader(const Order &order, Given given = Given::arrays)
+        : order_(order), given_(given), cupy_stream_(order.named_stream()) {}
+
+    // `object` must outlive the Reader.
+    void read(PyObject *object, const Name &name, Access access, Array &array);
+    // For an array whose values the call reads itself, so that no stream of its matters later.
+    void read_unordered(PyObject *object, const Name &name, Array &array);
+
+    Order &order() { return order_; }
+
+    // As Order::run. Afterwards, autograd knows of the tensors that were written.
+    void run(const Run &body);
+
+private:
+    // Returns the tensor behind the array, if there is one.
+    PyObject *describe(PyObject *object, Array &array);
+
+    // Borrowed objects. The first two need no allocation, which a tiny copy would notice.
+    class Objects {
+    public:
+        void add(PyObject *object);
+        bool empty() const { return count_ == 0; }
+        Reference tuple() const;
+
+    private:
+        size_t count_ = 0;
+        PyObject *first_[2] = {};
+        std::vector<PyObject *> rest_;
+    };
+
+    Order order_;
+    Given given_;
+    TensorReader tensors_;
+    std::optional<pc_stream> cupy_stream_;
+    std::vector<Reference> views_;
+    Objects keepers_, written_tensors_;
+};
+
+} // namespace pitchcopy::python
