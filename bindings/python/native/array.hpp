@@ -50,7 +50,7 @@ struct Placement {
 };
 
 struct Array {
-    // Fills this from a `View` of _view.py. The strides and the address are not yet checked.
+    // Fills this from a `View` of _description.py. The strides and the address are not yet checked.
     void read_view(PyObject *view);
 
     // Each of these three sets `placement`, once the address and the axes are known.

@@ -1,5 +1,5 @@
 // Reads plain NumPy and CuPy arrays without running Python code. Whatever is unusual or wrong is
-// declined, and left for _readers.py to read or to refuse.
+// declined, and left for _views.py to read or to refuse.
 #pragma once
 
 #include "array.hpp"

@@ -1,6 +1,6 @@
 // A plan in a capsule, which owns it. _plan.py keeps its arrays alive, and lets one thread use it
-// at a time. Arrays come here as the `View`s of _view.py. Each add returns how many copies it
-// added.
+// at a time. Arrays come here as the `View`s of _description.py. Each add returns how many copies
+// it added.
 #pragma once
 
 #include "order.hpp"

@@ -51,8 +51,8 @@ PyObject *Reader::describe(PyObject *object, Array &array) {
         }
         const std::optional<pc_stream> stream = order_.stream();
         const Reference handle = stream ? owned(PyLong_FromSize_t(*stream)) : retained(Py_None);
-        views_.push_back(call(imported_once(read_in_python, "pitchcopy._readers", "read"), object,
-                              handle.get()));
+        views_.push_back(
+            call(imported_once(read_in_python, "pitchcopy._views", "read"), object, handle.get()));
         object = views_.back().get();
     }
     array.read_view(object);

@@ -7,7 +7,7 @@
 
 namespace pitchcopy::python {
 
-// What the objects given to a Reader are: arrays, or the `View`s that _readers.py made of them.
+// What the objects given to a Reader are: arrays, or the `View`s that _views.py made of them.
 enum class Given : uint8_t { arrays, views };
 
 class Reader {

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pitchcopy
 import pytest
-from pitchcopy import _readers
+from pitchcopy import _views
 
 VALUES = np.arange(1, 5 * 33 * 40 + 1).reshape(5, 33, 40)
 VIEWS = [
@@ -54,7 +54,7 @@ def test_views_agree_with_numpy(cupy, dtype):
 def test_the_extension_reads_plain_arrays(cupy: Any, monkeypatch: pytest.MonkeyPatch) -> None:
     first, second, back = cupy.asarray(VALUES), cupy.asarray(VALUES), 0 * VALUES
     pitchcopy.copy(first, back)
-    monkeypatch.delattr(_readers, "READERS")
+    monkeypatch.delattr(_views, "READERS")
     pitchcopy.copy(first[::-1], VALUES)
     pitchcopy.copy(second, first)
     pitchcopy.copy(back, second)

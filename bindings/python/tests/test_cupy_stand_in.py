@@ -9,7 +9,7 @@ import numpy as np
 import pitchcopy
 import pytest
 from cuda_driver import DeviceArray, Driver
-from pitchcopy import _readers
+from pitchcopy import _views
 
 VALUES = np.arange(1, 24 * 40 + 1, dtype=np.float32).reshape(24, 40)
 ZEROS = np.zeros_like(VALUES)
@@ -27,7 +27,7 @@ class ndarray:
 
 
 class Derived(ndarray):
-    """Read by _readers.py, with which the extension must agree."""
+    """Read by _views.py, with which the extension must agree."""
 
 
 def get_current_stream() -> SimpleNamespace:
@@ -53,7 +53,7 @@ def wrap(request: pytest.FixtureRequest) -> Any:
 def test_the_extension_reads_both_arrays_and_asks_for_one_stream(
     mock: Driver, monkeypatch: pytest.MonkeyPatch
 ) -> None:
-    monkeypatch.delattr(_readers, "READERS")
+    monkeypatch.delattr(_views, "READERS")
     dst = ndarray(mock.upload(ZEROS))
     pitchcopy.copy(dst, ndarray(mock.upload(VALUES)))
     pitchcopy.copy(dst, VALUES, stream=0)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from . import _native
-from ._readers import array_or_tuple
 from ._streams import Stream
+from ._views import array_or_tuple
 
 
 def copy_indexed(

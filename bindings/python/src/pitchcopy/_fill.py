@@ -6,9 +6,9 @@ import sys
 from typing import Any
 
 from . import _native
-from ._readers import is_array, read
+from ._description import View
 from ._streams import Stream, handle_of
-from ._view import View
+from ._views import is_array, read
 
 _STRUCT_CODES = {
     **{f"int{8 << i}": code for i, code in enumerate("bhiq")},

@@ -10,9 +10,9 @@ from types import EllipsisType
 from typing import Any, NoReturn, SupportsIndex, TypeAlias
 
 from . import _elements, _native
+from ._description import Shape, layout_of
 from ._errors import Error, Status
 from ._protocols import DLPACK_GPU, DLPACK_HOST, LEGACY_STREAM
-from ._view import Shape, layout_of
 
 _Index: TypeAlias = SupportsIndex | slice | EllipsisType
 

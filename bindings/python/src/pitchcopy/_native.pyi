@@ -1,9 +1,9 @@
 from collections.abc import Callable
 from typing import NewType, TypeAlias
 
+from ._description import Shape, View
 from ._streams import Stream
 from ._torch import Hooks
-from ._view import Shape, View
 
 Plan = NewType("Plan", object)
 # stream, blocking, max_blocks, max_host_threads, no_kernels, deferred

@@ -6,10 +6,10 @@ from threading import RLock
 from typing import Any, NoReturn
 
 from . import _native, _torch
+from ._description import View
 from ._errors import name_item
-from ._readers import array_or_tuple, is_array, read
 from ._streams import Stream, handle_of
-from ._view import View
+from ._views import array_or_tuple, is_array, read
 
 
 def _values_now(indices: Any) -> tuple[int, ...] | None:

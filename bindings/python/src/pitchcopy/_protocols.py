@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from . import _elements, _native
-from ._view import Gpu, View, layout_of
+from ._description import Gpu, View, layout_of
 
 LEGACY_STREAM = 1
 DLPACK_HOST = (1, 3)  # pageable, pinned

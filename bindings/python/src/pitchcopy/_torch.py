@@ -6,8 +6,8 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from . import _elements, _native
+from ._description import Gpu, View
 from ._errors import Error, Status
-from ._view import Gpu, View
 
 _element_of = cache(_elements.from_dtype)
 

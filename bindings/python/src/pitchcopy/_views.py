@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from . import _elements, _native, _protocols, _torch
-from ._view import Gpu, View
+from ._description import Gpu, View
 
 # Takes an array, and the stream on which the copy will run, if that is known yet.
 Reader: TypeAlias = Callable[[Any, int | None], View]
