@@ -6,6 +6,8 @@
 #include <pitchcopy/cpp/construct.hpp>
 #include <pitchcopy/cpp/copy.hpp>
 #include <pitchcopy/cpp/error.hpp>
+#include <pitchcopy/cpp/indexed.hpp>
+#include <pitchcopy/cpp/many.hpp>
 #include <pitchcopy/cpp/plan.hpp>
 #include <pitchcopy/cpp/stream.hpp>
 #include <pitchcopy/cpp/view.hpp>

@@ -1,6 +1,8 @@
 cpp_programs = {
   'pitchcopy.hpp': executable('views', 'views.cpp', dependencies: test_support_dep,
                               override_options: ['cpp_std=c++17']),
+  'batches in pitchcopy.hpp': executable('batches', 'batches.cpp', dependencies: test_support_dep,
+                                         override_options: ['cpp_std=c++17']),
 }
 # A Toolkit that is only cuda.h lacks the runtime's types.
 if cc.check_header('driver_types.h', dependencies: cuda_headers_dep)

@@ -139,6 +139,7 @@ void copy_construct(Dst &&dst, const Src &src, const Options &options = {}) {
     using From = decltype(view(src));
     using T = typename To::element_type;
     static_assert(std::is_copy_constructible_v<T>, "the element type has no copy constructor");
+    static_assert(To::rank <= PC_MAX_RANK, "copy_construct takes at most 8 axes");
     const detail::Request request = detail::request_for(view(dst), view(src));
     if constexpr (std::is_trivially_copy_constructible_v<T>) {
         detail::run(request, options);

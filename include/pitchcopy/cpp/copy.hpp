@@ -16,6 +16,40 @@ struct Request {
     pc_memcpynd_params params;
 };
 
+// The arguments of pc_memcpy_strided, with the arrays that its parameters point at.
+template <std::size_t Rank>
+struct ManyAxesRequest {
+    void *dst;
+    const void *src;
+    struct {
+        uint32_t struct_size, flags;
+        uint64_t element_size, rank, extent[Rank];
+        int64_t src_stride[Rank], dst_stride[Rank];
+        uint64_t src_offset, dst_offset, src_size, dst_size;
+        pc_memory src_memory, dst_memory;
+    } params;
+
+    pc_strided_params strided() const noexcept {
+        const auto &p = params;
+        return {sizeof(pc_strided_params),
+                p.flags,
+                p.element_size,
+                p.rank,
+                p.extent,
+                p.src_stride,
+                p.dst_stride,
+                p.src_offset,
+                p.dst_offset,
+                p.src_size,
+                p.dst_size,
+                p.src_memory,
+                p.dst_memory};
+    }
+};
+
+template <std::size_t Rank>
+using RequestOfRank = std::conditional_t<(Rank <= PC_MAX_RANK), Request, ManyAxesRequest<Rank>>;
+
 // A first element below its view's base is reached by moving the pointer. Where the size is known,
 // that leaves it no bytes.
 template <class Viewed>
@@ -27,14 +61,14 @@ uintptr_t place(const Viewed &view, uint64_t &offset, uint64_t &size) noexcept {
 }
 
 template <class Dst, class Src>
-Request request_for(const Dst &dst, const Src &src) {
+RequestOfRank<Dst::rank> request_for(const Dst &dst, const Src &src) {
     using T = typename Dst::element_type;
     static_assert(!std::is_const_v<T>, "the destination is read-only");
     static_assert(std::is_same_v<const T, const typename Src::element_type>,
                   "the element types differ, and a copy does not convert");
     static_assert(Dst::rank == Src::rank, "the ranks differ");
-    Request request{};
-    pc_memcpynd_params &params = request.params;
+    RequestOfRank<Dst::rank> request{};
+    auto &params = request.params;
     params.struct_size = sizeof params;
     params.flags = PC_ALLOW_EMPTY | PC_ALLOW_BROADCAST;
     params.element_size = sizeof(T);
@@ -58,14 +92,22 @@ Request request_for(const Dst &dst, const Src &src) {
 }
 
 template <class Dst, class Src>
-Request bytewise_request_for(const Dst &dst, const Src &src) {
+RequestOfRank<Dst::rank> bytewise_request_for(const Dst &dst, const Src &src) {
     static_assert(std::is_trivially_copyable_v<typename Dst::element_type>,
                   "the element type is not trivially copyable: see copy_construct");
     return request_for(dst, src);
 }
 
-inline void run(const Request &request, const Options &options) {
+inline void run(Request request, const Options &options) {
+    request.params.flags |= options.overlap_flag();
     call(pc_memcpynd, request.dst, request.src, &request.params, options.get());
+}
+
+template <std::size_t Rank>
+void run(const ManyAxesRequest<Rank> &request, const Options &options) {
+    pc_strided_params params = request.strided();
+    params.flags |= options.overlap_flag();
+    call(pc_memcpy_strided, request.dst, request.src, &params, options.get());
 }
 
 } // namespace detail

@@ -18,6 +18,10 @@ public:
           index_(error.index), other_index_(error.other_index) {}
     Error(pc_status status, const std::string &message, int32_t driver_code = 0)
         : std::runtime_error(message), status_(status), driver_code_(driver_code) {}
+    // The cause, as met in one item of several.
+    Error(const Error &cause, const char *item, uint64_t index)
+        : std::runtime_error(item + (' ' + std::to_string(index)) + ": " + cause.what()),
+          status_(cause.status_), driver_code_(cause.driver_code_), index_(index) {}
 
     pc_status status() const noexcept { return status_; }
     int32_t driver_code() const noexcept { return driver_code_; }

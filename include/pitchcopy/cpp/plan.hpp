@@ -2,7 +2,7 @@
 #ifndef PITCHCOPY_CPP_PLAN_HPP
 #define PITCHCOPY_CPP_PLAN_HPP
 
-#include <pitchcopy/cpp/copy.hpp>
+#include <pitchcopy/cpp/indexed.hpp>
 
 #include <vector>
 
@@ -13,7 +13,7 @@ inline namespace v1 {
 // their memory.
 class Plan {
 public:
-    // `flags` is 0 or PC_PLAN_DISJOINT.
+    // `flags` may hold PC_PLAN_DISJOINT and PC_ALLOW_OVERLAP.
     explicit Plan(uint32_t flags = 0) { detail::call(pc_plan_create, &handle_, flags); }
     Plan(Plan &&other) noexcept : handle_(std::exchange(other.handle_, nullptr)) {}
     Plan &operator=(Plan other) noexcept {
@@ -24,9 +24,19 @@ public:
 
     template <class Dst, class Src>
     void add(Dst &&dst, Src &&src) {
-        const detail::Request request = detail::bytewise_request_for(
-            lasting(std::forward<Dst>(dst)), lasting(std::forward<Src>(src)));
-        detail::call(pc_plan_addnd, handle_, request.dst, request.src, &request.params);
+        add_request(detail::bytewise_request_for(lasting(std::forward<Dst>(dst)),
+                                                 lasting(std::forward<Src>(src))));
+    }
+
+    // Adds what copy_indexed would copy. Host indices are read now, and device indices at each run.
+    template <class Dst, class Src>
+    void add_blocks(Dst &&dst, Src &&src, const Indices &dst_indices, const Indices &src_indices,
+                    const Indexing &indexing = {}) {
+        require_lasting<Dst>();
+        require_lasting<Src>();
+        const detail::IndexedRequest request(dst, src, dst_indices, src_indices, indexing);
+        detail::call(pc_plan_add_blocks, handle_, request.dsts.data(), request.srcs.data(),
+                     request.dsts.size(), &request.block, &request.indices);
     }
 
     // Adds a copy of src.slice(0, j) to dst.slice(0, i) for each pair of indices.
@@ -65,10 +75,25 @@ public:
 
 private:
     template <class Source>
-    static auto lasting(Source &&source) {
+    static void require_lasting() {
         static_assert(std::is_reference_v<Source> || std::is_trivially_destructible_v<Source>,
                       "a plan would outlive this temporary's memory");
+    }
+
+    template <class Source>
+    static auto lasting(Source &&source) {
+        require_lasting<Source>();
         return view(source);
+    }
+
+    void add_request(const detail::Request &request) {
+        detail::call(pc_plan_addnd, handle_, request.dst, request.src, &request.params);
+    }
+
+    template <std::size_t Rank>
+    void add_request(const detail::ManyAxesRequest<Rank> &request) {
+        const pc_strided_params params = request.strided();
+        detail::call(pc_plan_add_strided, handle_, request.dst, request.src, &params);
     }
 
     // The library's offsets only ascend, so a flipped axis is counted from its last index.

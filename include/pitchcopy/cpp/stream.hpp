@@ -54,7 +54,19 @@ public:
     }
 
     Options &blocking() noexcept {
-        options_.flags &= ~PC_FLAG_ASYNC;
+        options_.flags &= ~(PC_FLAG_ASYNC | PC_FLAG_DEFERRED);
+        return *this;
+    }
+    // Needs a stream. The call then only queues, and pageable memory must stay as it is until the
+    // stream has passed the copy.
+    Options &deferred() noexcept {
+        options_.flags |= PC_FLAG_DEFERRED;
+        return *this;
+    }
+    // Every source is read before anything is written. A Plan takes PC_ALLOW_OVERLAP when it is
+    // made, instead.
+    Options &allow_overlap() noexcept {
+        overlap_flag_ = PC_ALLOW_OVERLAP;
         return *this;
     }
     Options &no_kernels() noexcept {
@@ -73,6 +85,10 @@ public:
     const pc_options *get() const noexcept {
         return &options_;
     }
+    // PC_ALLOW_OVERLAP or 0.
+    uint32_t overlap_flag() const noexcept {
+        return overlap_flag_;
+    }
 
 private:
     void queue_on(pc_stream stream) noexcept {
@@ -81,6 +97,7 @@ private:
     }
 
     pc_options options_{};
+    uint32_t overlap_flag_ = 0;
 };
 
 } // namespace v1

@@ -67,7 +67,7 @@ inline void check_range(std::size_t axis, std::size_t offset, std::size_t count,
 // and every copy is checked against it.
 template <class T, std::size_t Rank, Memory Where = Memory::any>
 class View {
-    static_assert(Rank <= PC_MAX_RANK, "a view has at most 8 axes");
+    static_assert(Rank <= PC_MAX_STRIDED_RANK, "a view has at most 64 axes");
 
 public:
     using element_type = T;
