@@ -55,6 +55,7 @@ Exit check_back_end(const char *path) {
         check_resources(report, targets.back());
         check_streams(report, targets.back());
         check_copies(report, targets.back());
+        check_batches(report, targets.back());
     }
     if (targets.size() > 1)
         check_two_devices(report, targets.front(), targets.back());

@@ -48,6 +48,7 @@ struct Target {
 // Calls the plugin's table directly. Returns the back end's name, or "" if it has none.
 std::string check_table(Report &report, const char *path);
 void check_copies(Report &report, Target target);
+void check_batches(Report &report, Target target);
 void check_two_devices(Report &report, Target first, Target second);
 void check_streams(Report &report, Target target);
 void check_resources(Report &report, Target target);
