@@ -122,12 +122,12 @@ void CopySet::clear() noexcept {
 }
 
 Clash CopySet::find_clash_among(Regions regions) const {
-    // A region copied onto itself counts as read. Where reads may overlap, it counts as written.
+    // A region copied onto itself counts as read, and no flag lets another copy write it.
     const bool reads = regions != Regions::writes_only;
     Suspects suspects;
     suspects.numbered.reserve(moving_.transfers().size() + in_place_.transfers().size());
     moving_.number(suspects.numbered, true, reads);
-    in_place_.number(suspects.numbered, !reads, reads);
+    in_place_.number(suspects.numbered, false, true);
     for (const auto &[group, index] : groups_) {
         const IndexedParts *indexed = group.indexed.get();
         if (indexed != nullptr && (indexed->on_device || regions == Regions::covers)) {
@@ -138,7 +138,7 @@ Clash CopySet::find_clash_among(Regions regions) const {
                 suspects.add_device_parts(indexed->indexing, index);
         } else {
             for (const Transfer &transfer : group.transfers)
-                suspects.add(transfer, index, !group.onto_itself || !reads, reads);
+                suspects.add(transfer, index, !group.onto_itself, reads || group.onto_itself);
         }
     }
     return find_clash(suspects.numbered);

@@ -57,7 +57,7 @@ private:
     enum class Regions {
         covers,      // all, with every block that an indexed copy could touch: few, and a superset
         all,         // all, with the blocks that host indices do name
-        writes_only, // no source, though still the indices and counts in device memory
+        writes_only, // no source, but still regions in place, and device indices and counts
     };
 
     Clash find_clash_among(Regions regions) const;

@@ -1,17 +1,22 @@
 # These run on the mock with the kernels' twins and without them, and from ../hardware on a GPU.
 driver_programs = {}
 foreach name : [
+  'allowed_overlap',
   'arrays',
   'bad_parameters',
   'bounds',
   'capture',
   'contexts',
+  'device_indices',
   'far_apart',
   'first_use',
   'footprint',
   'graph_cycles',
   'graphs',
+  'host_indices',
   'kernel_shapes',
+  'lists',
+  'many_axes',
   'ordering',
   'plan_cycles',
   'plans',

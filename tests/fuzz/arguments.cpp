@@ -38,6 +38,7 @@ Struct damaged(Input &input, Fields fields, pc_memory dst_memory, pc_memory src_
     std::memcpy(&fields, words.data(), sizeof fields);
     fields.flags =
         input.one_in(4) ? input.up_to(PC_ALLOW_EMPTY | PC_ALLOW_BROADCAST) : fields.flags;
+    fields.flags |= input.one_in(4) ? PC_ALLOW_OVERLAP : 0;
     fields.dst_memory = dst_memory;
     fields.src_memory = src_memory;
     return to_struct(input, fields);
@@ -157,6 +158,7 @@ Struct make_options(Input &input, pc_stream own_stream) {
         return {};
     pc_options options{};
     options.flags = input.up_to(PC_FLAG_ASYNC | PC_FLAG_NO_KERNELS);
+    options.flags |= input.one_in(8) ? PC_FLAG_DEFERRED : 0;
     options.stream = input.one_in(2) ? own_stream : input.up_to(2);
     options.max_blocks = input.one_in(4) ? input.edgy() : 0;
     options.max_host_threads = input.one_in(4) ? input.edgy() : 0;

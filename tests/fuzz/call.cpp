@@ -74,7 +74,7 @@ Call make_call(Input &input, World &world, Form form) {
     return {dst, src, make_params(input, form, dst_memory, make_memory(input, src))};
 }
 
-Effect predict(const Call &call, uint64_t dst_shift, uint64_t src_shift) {
+Effect predict(const Call &call, bool allow_overlap, uint64_t dst_shift, uint64_t src_shift) {
     Copy copy = read_params(call.params, dst_shift, src_shift);
     Effect effect;
     Verdict &verdict = effect.verdict = copy.verdict;
@@ -97,22 +97,29 @@ Effect predict(const Call &call, uint64_t dst_shift, uint64_t src_shift) {
     effect.dst = {call.dst.buffer, call.dst.buffer->generation, list_cells(copy, copy.dst)};
     effect.src = {call.src.buffer, call.src.buffer->generation, list_cells(copy, copy.src)};
     effect.writes = effect.dst.buffer != effect.src.buffer || effect.dst.cells != effect.src.cells;
+    effect.allow_overlap = allow_overlap || copy.allow_overlap;
     verdict.must_fail(overlap({&effect, 1}), PC_ERR_OVERLAP);
     if (!verdict.refused())
         verdict.include(placed);
     return effect;
 }
 
-void apply(const Effect &effect) {
-    if (!effect.writes)
-        return;
-    effect.dst.buffer->dirty = true;
-    for (size_t cell = 0; cell < effect.dst.cells.size(); ++cell)
-        std::memcpy(&effect.dst.buffer->expected[effect.dst.cells[cell]],
-                    &effect.src.buffer->expected[effect.src.cells[cell]], effect.cell_bytes);
+void apply(std::span<const Effect> effects) {
+    std::map<const Buffer *, std::vector<uint8_t>> before;
+    for (const Effect &effect : effects) {
+        if (effect.writes)
+            before.try_emplace(effect.src.buffer, effect.src.buffer->expected);
+    }
+    for (const Effect &effect : effects) {
+        for (size_t cell = 0; effect.writes && cell < effect.dst.cells.size(); ++cell) {
+            effect.dst.buffer->dirty = true;
+            std::memcpy(&effect.dst.buffer->expected[effect.dst.cells[cell]],
+                        &before[effect.src.buffer][effect.src.cells[cell]], effect.cell_bytes);
+        }
+    }
 }
 
-bool overlap(std::span<const Effect> effects) {
+bool overlap(std::span<const Effect> effects, bool allow_overlap) {
     std::map<const Buffer *, std::vector<uint8_t>> written;
     const auto is_written = [&](const Effect &effect, const Footprint &side, bool mark) {
         std::vector<uint8_t> &marks = written[side.buffer];
@@ -126,12 +133,22 @@ bool overlap(std::span<const Effect> effects) {
                    return found;
                });
     };
+    const auto reads_what_is_written = [&](const Effect &effect) {
+        if (effect.writes && allow_overlap)
+            return false;
+        const bool hide_own_writes = effect.writes && effect.allow_overlap;
+        for (size_t cell = 0; hide_own_writes && cell < effect.dst.cells.size(); ++cell)
+            std::memset(&written[effect.dst.buffer][effect.dst.cells[cell]], 0, effect.cell_bytes);
+        const bool found = is_written(effect, effect.src, false);
+        if (hide_own_writes)
+            is_written(effect, effect.dst, true);
+        return found;
+    };
     return std::any_of(effects.begin(), effects.end(),
                        [&](const Effect &effect) {
                            return effect.writes && is_written(effect, effect.dst, true);
                        }) ||
-           std::any_of(effects.begin(), effects.end(),
-                       [&](const Effect &effect) { return is_written(effect, effect.src, false); });
+           std::any_of(effects.begin(), effects.end(), reads_what_is_written);
 }
 
 } // namespace fuzz

@@ -35,16 +35,19 @@ struct Effect {
     // The call would have to trust its caller about memory that is not there, so is not to be made.
     bool unsafe = false;
     bool writes = false;
+    bool allow_overlap = false; // with itself
     int64_t cell_bytes = 0;
     Footprint dst, src;
 };
 
-Effect predict(const Call &call, uint64_t dst_shift = 0, uint64_t src_shift = 0);
+// With `allow_overlap`, as in a plan that has that flag.
+Effect predict(const Call &call, bool allow_overlap = false, uint64_t dst_shift = 0,
+               uint64_t src_shift = 0);
 
-// Does it to the buffers' expected bytes.
-void apply(const Effect &effect);
+// Does them to the buffers' expected bytes, reading every source first.
+void apply(std::span<const Effect> effects);
 
-// Whether any byte is written twice, or both read and written.
-bool overlap(std::span<const Effect> effects);
+// Whether any byte is written twice, or both read and written where no flag allows that.
+bool overlap(std::span<const Effect> effects, bool allow_overlap = false);
 
 } // namespace fuzz

@@ -31,7 +31,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     Outcome outcome;
     if (outcome.judge(copy(call, options.pointer<pc_options>(), outcome.error()), effect.verdict))
-        apply(effect);
+        apply({&effect, 1});
     world.verify();
     return 0;
 }

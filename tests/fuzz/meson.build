@@ -23,6 +23,8 @@ foreach name, dependencies : {
   'check': [pitchcopy_dep, fuzz_mock_dep],
   'copy': fuzz_copy_deps,
   'plan': fuzz_copy_deps,
+  'list': fuzz_copy_deps,
+  'indexed': fuzz_copy_deps,
   'environment': [layers_dep, fuzz_mock_dep],
 }
   fuzzers += executable('fuzz_' + name, name + '_fuzzer.cpp',

@@ -4,6 +4,7 @@ namespace fuzz {
 namespace {
 
 constexpr Wide most = INT64_MAX;
+constexpr uint32_t copy_flags = PC_ALLOW_EMPTY | PC_ALLOW_BROADCAST | PC_ALLOW_OVERLAP;
 
 Wide magnitude(Wide value) {
     return value < 0 ? -value : value;
@@ -23,6 +24,7 @@ Fields read_struct(const Struct &raw, uint32_t known_flags, Verdict &verdict) {
 // What the three forms have in common. The extents are already in `copy`.
 template <class Fields>
 void read_common(Copy &copy, const Fields &fields, pc_memory last_memory) {
+    copy.allow_overlap = (fields.flags & PC_ALLOW_OVERLAP) != 0;
     copy.dst.size = fields.dst_size;
     copy.src.size = fields.src_size;
     copy.dst.memory = fields.dst_memory;
@@ -59,7 +61,7 @@ void read_pitched_side(Copy &copy, View &view, Wide pitch, Wide slice_height, bo
 template <class Fields>
 void read_pitched(Copy &copy, const Struct &raw) {
     constexpr bool has_slices = std::is_same_v<Fields, pc_memcpy3d_params>;
-    const auto fields = read_struct<Fields>(raw, PC_ALLOW_EMPTY | PC_ALLOW_BROADCAST, copy.verdict);
+    const auto fields = read_struct<Fields>(raw, copy_flags, copy.verdict);
     copy.cell_bytes = times(fields.width, fields.element_size);
     copy.rank = 2;
     copy.extent = {fields.height, 1};
@@ -83,8 +85,7 @@ void read_pitched(Copy &copy, const Struct &raw) {
 
 void read_strided(Copy &copy, const Struct &raw) {
     Verdict &verdict = copy.verdict;
-    const auto fields =
-        read_struct<pc_memcpynd_params>(raw, PC_ALLOW_EMPTY | PC_ALLOW_BROADCAST, verdict);
+    const auto fields = read_struct<pc_memcpynd_params>(raw, copy_flags, verdict);
     verdict.must_fail(fields.rank > PC_MAX_RANK, PC_ERR_NOT_SUPPORTED);
     copy.cell_bytes = fields.element_size;
     copy.rank = std::min<size_t>(fields.rank, PC_MAX_RANK);
@@ -182,8 +183,10 @@ Verdict read_options(const Struct &options) {
     Verdict verdict;
     if (options.bytes.empty())
         return verdict;
-    const auto fields =
-        read_struct<pc_options>(options, PC_FLAG_ASYNC | PC_FLAG_NO_KERNELS, verdict);
+    const auto fields = read_struct<pc_options>(
+        options, PC_FLAG_ASYNC | PC_FLAG_NO_KERNELS | PC_FLAG_DEFERRED, verdict);
+    verdict.must_fail((fields.flags & (PC_FLAG_ASYNC | PC_FLAG_DEFERRED)) == PC_FLAG_DEFERRED,
+                      PC_ERR_INVALID_VALUE);
     verdict.must_fail(fields.reserved != 0, PC_ERR_NOT_SUPPORTED);
     verdict.must_fail(fields.backend != 0, PC_ERR_INVALID_VALUE); // none is loaded
     return verdict;

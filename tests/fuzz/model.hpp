@@ -26,7 +26,7 @@ struct View {
 // Any form of copy, as cells of `cell_bytes`: elements for ND, and whole rows for 2D and 3D.
 struct Copy {
     Verdict verdict;
-    bool empty = false;
+    bool empty = false, allow_overlap = false;
     Wide cell_bytes = 0;
     size_t rank = 0;
     std::array<Wide, PC_MAX_RANK> extent{};

@@ -56,13 +56,12 @@ public:
         Outcome outcome;
         const pc_status status = pc_plan_run(plan_, options.pointer<pc_options>(), outcome.error());
         if (outcome.judge(status, verdict)) {
-            for (const Effect &copy : copies_)
-                apply(copy);
+            fuzz::apply(copies_);
         } else if (status == PC_ERR_OVERLAP) {
             const pc_error &error = *outcome.error();
             REQUIRE(error.other_index < error.index && error.index < copies_.size());
-            REQUIRE(stale_ ||
-                    overlap(std::array{copies_[error.index], copies_[error.other_index]}));
+            REQUIRE(stale_ || overlap(std::array{copies_[error.index], copies_[error.other_index]},
+                                      allow_overlap_));
         }
     }
 
@@ -70,7 +69,10 @@ private:
     void create() {
         copies_.clear();
         disjoint_ = input_.one_in(8);
-        REQUIRE(pc_plan_create(&plan_, disjoint_ ? PC_PLAN_DISJOINT : 0, nullptr) == PC_OK);
+        allow_overlap_ = input_.one_in(4);
+        const uint32_t flags =
+            (disjoint_ ? PC_PLAN_DISJOINT : 0) | (allow_overlap_ ? PC_ALLOW_OVERLAP : 0);
+        REQUIRE(pc_plan_create(&plan_, flags, nullptr) == PC_OK);
     }
 
     pc_status add_call(const Call &call, pc_error *error) {
@@ -86,7 +88,7 @@ private:
 
     void add() {
         const Call call = make_call(input_, world_, static_cast<Form>(input_.up_to(2)));
-        Effect effect = predict(call);
+        Effect effect = predict(call, allow_overlap_);
         Outcome outcome;
         if (!effect.unsafe && outcome.judge(add_call(call, outcome.error()), effect.verdict))
             copies_.push_back(std::move(effect));
@@ -116,7 +118,7 @@ private:
         std::vector<Effect> effects;
         Verdict verdict;
         for (size_t copy = 0; copy < count; ++copy) {
-            effects.push_back(predict(call, dst_offsets[copy], src_offsets[copy]));
+            effects.push_back(predict(call, allow_overlap_, dst_offsets[copy], src_offsets[copy]));
             if (effects.back().unsafe)
                 return;
             verdict.include(effects.back().verdict);
@@ -148,8 +150,8 @@ private:
         for (const Effect &copy : copies_)
             for (const Footprint *side : {&copy.dst, &copy.src})
                 stale_ |= side->buffer != nullptr && side->buffer->generation != side->generation;
-        const bool overlaps = overlap(copies_);
-        broken_promise_ = disjoint_ && overlaps;
+        const bool overlaps = overlap(copies_, allow_overlap_);
+        broken_promise_ = disjoint_ && overlap(copies_);
 
         Verdict verdict = read_options(options);
         verdict.must_fail(stale_, PC_ERR_INVALID_VALUE);
@@ -162,7 +164,7 @@ private:
     World &world_;
     pc_plan *plan_ = nullptr;
     std::vector<Effect> copies_;
-    bool disjoint_ = false;
+    bool disjoint_ = false, allow_overlap_ = false;
     bool stale_ = false;
     bool broken_promise_ = false;
 };

@@ -101,6 +101,13 @@ void World::replace(Buffer &buffer) {
     REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS);
 }
 
+void World::write(Buffer &buffer, uint64_t offset, const void *bytes, size_t size) {
+    buffer.dirty = true;
+    std::memcpy(&buffer.expected[offset], bytes, size);
+    move_bytes(buffer, Way::in, buffer.expected.data());
+    REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS);
+}
+
 void World::verify() {
     CUcontext current = nullptr;
     REQUIRE(cuCtxGetCurrent(&current) == CUDA_SUCCESS && current == context_);

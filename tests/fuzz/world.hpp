@@ -30,6 +30,8 @@ public:
 
     // Frees a pinned, device or managed buffer, and allocates another with the first bytes again.
     void replace(Buffer &buffer);
+    // Puts bytes into a buffer, and into what it should hold.
+    void write(Buffer &buffer, uint64_t offset, const void *bytes, size_t size);
     // Waits for all work, and compares each dirty buffer with what it should hold.
     void verify();
 
