@@ -8,10 +8,11 @@ __attribute__((weak)) void __lsan_enable(void);
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 static void expect_refusal_outside_mpi(const char *message) {
-    char in = 1, out = 0;
+    /* No test uses this type, so MPI would have to be asked about it. */
+    unsigned char in = 1, out = 0;
     int position = 0;
     EXPECT_STATUS(PC_ERR_INVALID_VALUE,
-                  pc_mpi_pack(&in, 1, MPI_CHAR, &out, 1, &position, NULL, &last_error));
+                  pc_mpi_pack(&in, 1, MPI_UINT8_T, &out, 1, &position, NULL, &last_error));
     EXPECT_MESSAGE(message);
     EXPECT(out == 0 && position == 0);
 }

@@ -46,25 +46,29 @@ using pitchcopy::mpi::add_to_plan;
 using pitchcopy::mpi::Direction;
 using pitchcopy::mpi::run_now;
 
-pc_status pc_mpi_pack(const void *in, int count, MPI_Datatype type, void *out, int out_size,
-                      int *position, const pc_options *options, pc_error *error) {
+[[gnu::hot, gnu::flatten]] pc_status pc_mpi_pack(const void *in, int count, MPI_Datatype type,
+                                                 void *out, int out_size, int *position,
+                                                 const pc_options *options, pc_error *error) {
     return run_now({Direction::pack, in, count, type, out, out_size}, position, options, error);
 }
 
-pc_status pc_mpi_unpack(const void *in, int in_size, int *position, void *out, int count,
-                        MPI_Datatype type, const pc_options *options, pc_error *error) {
+[[gnu::hot, gnu::flatten]] pc_status pc_mpi_unpack(const void *in, int in_size, int *position,
+                                                   void *out, int count, MPI_Datatype type,
+                                                   const pc_options *options, pc_error *error) {
     return run_now({Direction::unpack, out, count, type, in, in_size}, position, options, error);
 }
 
-pc_status pc_mpi_pack_c(const void *in, MPI_Count count, MPI_Datatype type, void *out,
-                        MPI_Count out_size, MPI_Count *position, const pc_options *options,
-                        pc_error *error) {
+[[gnu::hot, gnu::flatten]] pc_status pc_mpi_pack_c(const void *in, MPI_Count count,
+                                                   MPI_Datatype type, void *out, MPI_Count out_size,
+                                                   MPI_Count *position, const pc_options *options,
+                                                   pc_error *error) {
     return run_now({Direction::pack, in, count, type, out, out_size}, position, options, error);
 }
 
-pc_status pc_mpi_unpack_c(const void *in, MPI_Count in_size, MPI_Count *position, void *out,
-                          MPI_Count count, MPI_Datatype type, const pc_options *options,
-                          pc_error *error) {
+[[gnu::hot, gnu::flatten]] pc_status pc_mpi_unpack_c(const void *in, MPI_Count in_size,
+                                                     MPI_Count *position, void *out,
+                                                     MPI_Count count, MPI_Datatype type,
+                                                     const pc_options *options, pc_error *error) {
     return run_now({Direction::unpack, out, count, type, in, in_size}, position, options, error);
 }
 

@@ -3,11 +3,51 @@
 #include "contents.hpp"
 #include "core/error.hpp"
 
+#include <array>
 #include <memory>
 #include <mutex>
 
 namespace pitchcopy::mpi {
 namespace {
+
+// The attributes of recently used types. After a pause, MPI's own lookup takes several microseconds
+// of cache and TLB misses. The lock is never held across a call to MPI.
+class RecentTypes {
+public:
+    const DecodedType *find(MPI_Datatype type, Addressing addressing) {
+        const std::lock_guard lock(mutex_);
+        const Slot &slot = slot_for(type);
+        return slot.type == type && slot.addressing == addressing ? slot.decoded : nullptr;
+    }
+    void remember(MPI_Datatype type, Addressing addressing, const DecodedType *decoded) {
+        const std::lock_guard lock(mutex_);
+        slot_for(type) = {type, addressing, decoded};
+    }
+    // MPI may give a freed type's handle to the next new one.
+    void forget(const DecodedType *decoded) {
+        const std::lock_guard lock(mutex_);
+        for (Slot &slot : slots_) {
+            if (slot.decoded == decoded)
+                slot.decoded = nullptr;
+        }
+    }
+
+private:
+    struct Slot {
+        MPI_Datatype type;
+        Addressing addressing;
+        const DecodedType *decoded;
+    };
+
+    Slot &slot_for(MPI_Datatype type) {
+        return slots_[std::hash<MPI_Datatype>()(type) % slots_.size()];
+    }
+
+    std::mutex mutex_;
+    std::array<Slot, 127> slots_{}; // a prime, since handles may be aligned addresses
+};
+
+constinit RecentTypes recent_types;
 
 // Outside this span any other MPI call would abort the program.
 void require_running_mpi() {
@@ -20,7 +60,9 @@ void require_running_mpi() {
 }
 
 int delete_attribute(MPI_Datatype, int, void *attribute, void *) {
-    delete static_cast<DecodedType *>(attribute);
+    const auto *decoded = static_cast<const DecodedType *>(attribute);
+    recent_types.forget(decoded);
+    delete decoded;
     return MPI_SUCCESS;
 }
 
@@ -38,9 +80,7 @@ const DecodedType *find_attribute(MPI_Datatype type, int keyval) {
     return found ? static_cast<const DecodedType *>(attribute) : nullptr;
 }
 
-} // namespace
-
-const DecodedType &decoded_type(MPI_Datatype type, Addressing addressing) {
+[[gnu::noinline]] const DecodedType &attribute_of(MPI_Datatype type, Addressing addressing) {
     require_running_mpi();
     if (type == MPI_DATATYPE_NULL)
         fail(PC_ERR_INVALID_VALUE, "type is MPI_DATATYPE_NULL");
@@ -57,6 +97,16 @@ const DecodedType &decoded_type(MPI_Datatype type, Addressing addressing) {
         return *known;
     check_mpi(MPI_Type_set_attr(type, keyval, fresh.get()), "MPI_Type_set_attr");
     return *fresh.release();
+}
+
+} // namespace
+
+[[gnu::hot]] const DecodedType &decoded_type(MPI_Datatype type, Addressing addressing) {
+    if (const DecodedType *recent = recent_types.find(type, addressing))
+        return *recent;
+    const DecodedType &decoded = attribute_of(type, addressing);
+    recent_types.remember(type, addressing, &decoded);
+    return decoded;
 }
 
 } // namespace pitchcopy::mpi

@@ -86,7 +86,7 @@ int64_t checked_sum(int64_t left, int64_t right) {
     return sum;
 }
 
-int64_t checked_product(int64_t left, int64_t right) {
+[[gnu::hot]] int64_t checked_product(int64_t left, int64_t right) {
     int64_t product = 0;
     if (__builtin_mul_overflow(left, right, &product))
         refuse_overflow();

@@ -9,16 +9,18 @@
 namespace pitchcopy::mpi {
 namespace {
 
-// Calls the library, and throws its failure. Its numbers for copies mean nothing to our caller.
+// The library's numbers for copies mean nothing to our caller.
+[[noreturn, gnu::cold]] void refuse_copy(const pc_error &error) {
+    Failure refusal = prefixed({error}, "copying from in (src) to out (dst)");
+    refusal.error.index = refusal.error.other_index = PC_NO_INDEX;
+    fail(refusal);
+}
+
+// Calls the library, and throws its failure.
 template <class Function, class... Parameters>
 void call(Function function, Parameters... parameters) {
-    pc_error error;
-    if (function(parameters..., &error) == PC_OK)
-        return;
-    Failure refusal =
-        failure(error.status, "copying from in (src) to out (dst): %s", error.message);
-    refusal.error.driver_code = error.driver_code;
-    fail(refusal);
+    if (pc_error error; function(parameters..., &error) != PC_OK)
+        refuse_copy(error);
 }
 
 using OwnedPlan = std::unique_ptr<pc_plan, decltype(&pc_plan_destroy)>;
@@ -59,7 +61,8 @@ void write_axes(const Shape &shape, bool packs, uint64_t *extent, int64_t *dst_s
 
 } // namespace
 
-Packing::Packing(const Arguments &arguments) : arguments_(arguments), layout_(&repeated_) {
+[[gnu::hot]] Packing::Packing(const Arguments &arguments)
+    : arguments_(arguments), layout_(&repeated_) {
     check_arguments();
     // With no elements, a NULL buffer is just that, and not MPI_BOTTOM.
     const bool absolute = arguments.typed == MPI_BOTTOM && arguments.count != 0;
@@ -88,7 +91,7 @@ Packing::Packing(const Arguments &arguments) : arguments_(arguments), layout_(&r
         check_typed_allocation();
 }
 
-void Packing::check_arguments() const {
+[[gnu::hot]] void Packing::check_arguments() const {
     const char *size_name = packs() ? "out_size" : "in_size";
     if (arguments_.count < 0)
         fail(PC_ERR_INVALID_VALUE, "count %" PRId64 " is negative", arguments_.count);
@@ -105,7 +108,7 @@ void Packing::check_arguments() const {
 // since MPI lets the buffer's own address lie outside the allocation. If that byte has strayed from
 // a GPU's allocation, it would pass for pageable memory. So this checks the way from the buffer's
 // address to that byte, by a copy onto itself, which is checked and moves nothing.
-void Packing::check_typed_allocation() const {
+[[gnu::hot]] void Packing::check_typed_allocation() const {
     const auto [begin, end] = layout_->range;
     // A buffer that is walked downward may be named by the address just past it.
     const int64_t from = end <= 0 ? -1 : 0;
@@ -140,9 +143,17 @@ bool Packing::is_known_disjoint() const {
     return buffers_apart && (packs() || layout_->known_disjoint);
 }
 
-// Calls function(dst, src, params) for one shape at one origin.
-template <class Function>
-void Packing::with_strided(const Shape &shape, Offset origin, Function function) const {
+// Completes `params` for a shape at one origin, and returns its pointers.
+template <class Params>
+Packing::Pointers Packing::place(Params &params, Offset origin) const {
+    const int64_t base = arguments_.typed == MPI_BOTTOM ? origin.typed : layout_->range.begin;
+    (packs() ? params.src_offset : params.dst_offset) = origin.typed - base;
+    (packs() ? params.dst_offset : params.src_offset) += origin.packed;
+    void *typed = to_pointer(typed_address(base)), *packed = const_cast<void *>(arguments_.packed);
+    return packs() ? Pointers{packed, typed} : Pointers{typed, packed};
+}
+
+void Packing::add_strided(pc_plan *plan, const Shape &shape, Offset origin) const {
     uint64_t extent[PC_MAX_STRIDED_RANK];
     int64_t dst_stride[PC_MAX_STRIDED_RANK], src_stride[PC_MAX_STRIDED_RANK];
     write_axes(shape, packs(), extent, dst_stride, src_stride);
@@ -150,12 +161,8 @@ void Packing::with_strided(const Shape &shape, Offset origin, Function function)
     params.extent = extent;
     params.dst_stride = dst_stride;
     params.src_stride = src_stride;
-
-    const int64_t base = arguments_.typed == MPI_BOTTOM ? origin.typed : layout_->range.begin;
-    (packs() ? params.src_offset : params.dst_offset) = origin.typed - base;
-    (packs() ? params.dst_offset : params.src_offset) += origin.packed;
-    void *typed = to_pointer(typed_address(base)), *packed = const_cast<void *>(arguments_.packed);
-    function(packs() ? packed : typed, packs() ? typed : packed, &params);
+    const auto [dst, src] = place(params, origin);
+    call(pc_plan_add_strided, plan, dst, src, &params);
 }
 
 void Packing::add_indexed(pc_plan *plan, const Group &group) const {
@@ -178,9 +185,6 @@ void Packing::add_indexed(pc_plan *plan, const Group &group) const {
 }
 
 void Packing::add_copies(pc_plan *plan) const {
-    const auto add = [plan](void *dst, const void *src, const pc_strided_params *params) {
-        call(pc_plan_add_strided, plan, dst, src, params);
-    };
     for (const Group &group : layout_->groups) {
         if (group.origins.size() > 1 && group.shape.axes.size() <= PC_MAX_RANK &&
             arguments_.typed != MPI_BOTTOM) {
@@ -188,22 +192,26 @@ void Packing::add_copies(pc_plan *plan) const {
             continue;
         }
         for (const Offset origin : group.origins)
-            with_strided(group.shape, origin, add);
+            add_strided(plan, group.shape, origin);
     }
 }
 
-void Packing::run(const pc_options *options) const {
-    if (is_one_copy()) {
-        const Group &group = layout_->groups[0];
-        with_strided(group.shape, group.origins[0],
-                     [options](void *dst, const void *src, const pc_strided_params *params) {
-                         call(pc_memcpy_strided, dst, src, params, options);
-                     });
-    } else if (size() != 0) {
-        const OwnedPlan plan = create_plan(is_known_disjoint() ? PC_PLAN_DISJOINT : 0);
-        add_copies(plan.get());
-        call(pc_plan_run, plan.get(), options);
-    }
+[[gnu::hot]] void Packing::run(const pc_options *options) const {
+    if (!is_one_copy() || layout_->groups[0].shape.axes.size() > PC_MAX_RANK)
+        return run_as_plan(options);
+    const auto &[shape, origins] = layout_->groups[0];
+    auto params = params_for<pc_memcpynd_params>(shape, arguments_);
+    write_axes(shape, packs(), params.extent, params.dst_stride, params.src_stride);
+    const auto [dst, src] = place(params, origins[0]);
+    call(pc_memcpynd, dst, src, &params, options);
+}
+
+[[gnu::noinline]] void Packing::run_as_plan(const pc_options *options) const {
+    if (size() == 0)
+        return;
+    const OwnedPlan plan = create_plan(is_known_disjoint() ? PC_PLAN_DISJOINT : 0);
+    add_copies(plan.get());
+    call(pc_plan_run, plan.get(), options);
 }
 
 void Packing::add_to(pc_plan *plan) const {

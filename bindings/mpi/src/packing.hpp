@@ -33,6 +33,11 @@ public:
     void add_to(pc_plan *plan) const;
 
 private:
+    struct Pointers {
+        void *dst;
+        const void *src;
+    };
+
     bool packs() const { return arguments_.direction == Direction::pack; }
     bool is_one_copy() const;
     bool is_known_disjoint() const;
@@ -41,10 +46,12 @@ private:
     void check_arguments() const;
     void check_typed_allocation() const;
 
-    template <class Function>
-    void with_strided(const Shape &shape, Offset origin, Function function) const;
+    template <class Params>
+    Pointers place(Params &params, Offset origin) const;
+    void add_strided(pc_plan *plan, const Shape &shape, Offset origin) const;
     void add_indexed(pc_plan *plan, const Group &group) const;
     void add_copies(pc_plan *plan) const;
+    void run_as_plan(const pc_options *options) const;
 
     Arguments arguments_;
     const Layout *layout_ = nullptr; // of all `count` elements
