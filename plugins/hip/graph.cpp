@@ -12,7 +12,7 @@ namespace {
 
 // HIP 5.2 applies the new child graph to the whole executable graph, and earlier versions report
 // success without doing anything.
-constexpr int first_version_that_updates = 50700000;
+constexpr int first_version_that_updates = version(5, 7);
 
 using Nodes = std::vector<hipGraphNode_t>;
 
@@ -55,11 +55,18 @@ Nodes nodes_of(hipGraph_t graph) {
     return nodes;
 }
 
+// As HIP has numbered them since 5.3. Before that, each was one more.
+enum class NodeType { child_graph = 4, empty = 5 };
+
+bool has_type(hipGraphNode_t node, NodeType wanted) {
+    hipGraphNodeType type{};
+    PC_HIP_CALL(hipGraphNodeGetType, node, &type);
+    const int shift = runtime_version() < version(5, 3) ? 1 : 0;
+    return static_cast<int>(type) == static_cast<int>(wanted) + shift;
+}
+
 size_t count_copies(const Nodes &chain) {
-    hipGraphNodeType type = hipGraphNodeTypeEmpty;
-    if (!chain.empty())
-        PC_HIP_CALL(hipGraphNodeGetType, chain.front(), &type);
-    return type == hipGraphNodeTypeEmpty ? 0 : chain.size();
+    return chain.empty() || has_type(chain.front(), NodeType::empty) ? 0 : chain.size();
 }
 
 // Adds all of the job or, on failure, nothing. HIP cannot launch a child graph with no node, and
@@ -94,13 +101,11 @@ Graph new_graph() {
 }
 
 void update_executable(hipGraphExec_t exec, hipGraphNode_t node, size_t copies, const pc_job &job) {
-    int version = 0;
-    PC_HIP_CALL(hipRuntimeGetVersion, &version);
-    if (version < first_version_that_updates)
+    if (const int number = runtime_version(); number < first_version_that_updates)
         fail(PC_ERR_NOT_SUPPORTED, 0,
-             "updating an instantiated graph needs HIP 5.7, and this is %d.%d; set the node in its "
+             "updating an instantiated graph needs HIP 5.7, and this is %s; set the node in its "
              "graph and instantiate that again",
-             version / 10000000, version / 100000 % 100);
+             version_text(number).c_str());
     if (is_reshaped(node))
         fail(PC_ERR_NOT_SUPPORTED, 0,
              "HIP cannot update an instantiated node whose number of copies has been changed");
@@ -133,9 +138,7 @@ void graph_add(pc_graph_node *node, pc_graph graph, const pc_graph_node *depende
 void graph_set(pc_graph_exec exec, pc_graph_node node, const pc_job *job) {
     auto *const parent = reinterpret_cast<hipGraphNode_t>(node);
     // HIP 5.2 would take any node for a child graph.
-    hipGraphNodeType type = hipGraphNodeTypeEmpty;
-    PC_HIP_CALL(hipGraphNodeGetType, parent, &type);
-    if (type != hipGraphNodeTypeGraph)
+    if (!has_type(parent, NodeType::child_graph))
         fail(PC_ERR_INVALID_VALUE, 0, "node %p is not from pc_graph_add",
              static_cast<void *>(node));
     hipGraph_t child = nullptr;

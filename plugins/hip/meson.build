@@ -1,6 +1,6 @@
 hip_plugin = shared_module('pitchcopy-hip',
-  'devices.cpp', 'failure.cpp', 'graph.cpp', 'locate.cpp', 'pieces.cpp', 'plugin.cpp', 'run.cpp',
-  'runtime.cpp',
+  'array.cpp', 'devices.cpp', 'failure.cpp', 'graph.cpp', 'loader.cpp', 'locate.cpp', 'pieces.cpp',
+  'plugin.cpp', 'run.cpp', 'runtime.cpp',
   dependencies: [plugin_dep, hip_headers_dep, threads_dep, dl_dep],
   gnu_symbol_visibility: 'inlineshidden',
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',

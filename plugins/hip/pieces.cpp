@@ -12,7 +12,8 @@ namespace {
 // HIP narrows widths, heights, pitches, and the product of pitch and slice height, to 32 bits
 // without a word.
 constexpr uint64_t max_field = UINT32_MAX;
-constexpr uint64_t max_width = uint64_t{1} << 31;
+// Later versions refuse a pitch from INT32_MAX up. A lone row's width is its pitch too.
+constexpr uint64_t max_pitch = (uint64_t{1} << 31) - 256;
 // HIP walks a chain of nodes by recursion.
 constexpr uint64_t max_nodes = 4096;
 
@@ -40,7 +41,7 @@ struct Cut {
 bool can_be_rows(const pc_transfer &transfer, uint32_t axis) {
     const auto fits = [&](const pc_side &side) {
         const auto pitch = static_cast<uint64_t>(side.stride[axis]);
-        return is_array(side) || (transfer.row_bytes <= pitch && pitch <= max_field);
+        return is_array(side) || (transfer.row_bytes <= pitch && pitch <= max_pitch);
     };
     return fits(transfer.dst) && fits(transfer.src);
 }
@@ -91,7 +92,7 @@ Cut cut_linear(const pc_transfer &transfer) {
                 consider(row, slice);
     }
 
-    Cut cut{{Loop{transfer.row_bytes, std::min(transfer.row_bytes, max_width), 1, 1}}};
+    Cut cut{{Loop{transfer.row_bytes, std::min(transfer.row_bytes, max_pitch), 1, 1}}};
     for (uint32_t axis = 0; axis < transfer.rank; ++axis) {
         const uint32_t slot = axis == row_axis ? 1 : axis == slice_axis ? 2 : cut.size++;
         cut.loops[slot] = loop_over(transfer, axis, slot <= slices);
@@ -196,7 +197,8 @@ private:
         const uint64_t height = has_slices ? cut_.loops[slices].*stride / pitch
                                 : pitch * box.extent[rows] > max_field ? 0
                                                                        : box.extent[rows];
-        linear = {reinterpret_cast<void *>(corner.address), pitch, box.extent[bytes], height};
+        // xsize serves only a bounds check that refuses a short last slice, and 0 skips it.
+        linear = {reinterpret_cast<void *>(corner.address), pitch, 0, height};
     }
 
     hipMemcpy3DParms parameters(const Box &box) const {

@@ -1,4 +1,7 @@
-// The HIP runtime, opened at first need. Every function's type comes from HIP's own headers.
+// The HIP runtime, opened at first need and kept for good. Any thread may call it.
+//
+// One build serves HIP 5 and 6, from the headers of either. So the plugin must not use what they
+// disagree on: hipMemoryType's values, hipGraphNodeType's values, and hipArray's fields.
 #pragma once
 
 #include <hip/hip_runtime_api.h>
@@ -8,7 +11,7 @@
 
 #include "failure.hpp"
 
-static_assert(HIP_VERSION_MAJOR == 5, "HIP 6 changed the pointer and array structs");
+static_assert(HIP_VERSION_MAJOR == 5 || HIP_VERSION_MAJOR == 6, "needs the headers of HIP 5 or 6");
 
 // clang-format off
 #define PC_HIP_SYMBOLS(X)                                                                          \
@@ -29,20 +32,36 @@ static_assert(HIP_VERSION_MAJOR == 5, "HIP 6 changed the pointer and array struc
 namespace pitchcopy::hip {
 
 struct Runtime {
-    std::string unusable; // why the library could not be opened; empty if it was
-    std::string missing;  // the symbols that it lacks, each after a space
+    std::string name;                  // of the library's file
+    std::string unusable;              // why the library could not be opened; empty if it was
+    std::string missing;               // the symbols that it lacks, each after a space
+    const Runtime *replaced = nullptr; // an earlier failure, which a thread may still be reading
 #define PC_HIP_MEMBER(name) decltype(&::name) name = nullptr; // NOLINT(bugprone-macro-parentheses)
     PC_HIP_SYMBOLS(PC_HIP_MEMBER)
 #undef PC_HIP_MEMBER
+    // Early versions of HIP 5 lack this one, and do not need it.
+    hipError_t (*hipArrayGetInfo)(hipChannelFormatDesc *, hipExtent *, unsigned *,
+                                  hipArray_t) = nullptr;
 };
 
 const Runtime &runtime();
+
+// In the form of HIP_VERSION and hipRuntimeGetVersion.
+constexpr int version(int major, int minor) {
+    return major * 10'000'000 + minor * 100'000;
+}
+int runtime_version();
+// Such as "6.2".
+std::string version_text(int number);
 
 // Whether something has initialised the runtime, which owns no memory until then.
 bool is_live();
 // True in the child of a process where the runtime was seen live.
 bool is_lost();
-// Fails with PC_ERR_NO_DRIVER unless the runtime can be called.
+// Whether it is HIP 5 or 6. Asking initialises it.
+bool has_known_version();
+// Fails with PC_ERR_NO_DRIVER unless the runtime can be called, and with PC_ERR_NOT_SUPPORTED
+// unless its version is known.
 void require_runtime();
 
 std::string describe_runtime();

@@ -1,4 +1,4 @@
-// hipMemcpy3DAsync as HIP 5 has it: every figure is narrowed to 32 bits, and a linear side is
+// hipMemcpy3DAsync as HIP has it: every figure is narrowed to 32 bits, and a linear side is
 // judged by its first byte.
 #include <algorithm>
 
@@ -21,17 +21,18 @@ struct Side {
 };
 
 size_t texel_bytes(hipArray_t handle) {
-    const hipArray &array = Handles<hipArray>::get(handle);
-    return array.desc.x / 8 * array.NumChannels;
+    const Array &array = array_of(handle);
+    return array.desc.x / 8 * array.channels;
 }
 
-Side array_side(hipArray_t array, hipPos position, Extent extent) {
+Side array_side(hipArray_t handle, hipPos position, Extent extent) {
+    const Array &array = array_of(handle);
     Side side;
-    side.origin = {position.x * texel_bytes(array), position.y, position.z};
-    side.array = static_cast<CUarray>(array->data);
-    require(position.x + extent.bytes / texel_bytes(array) <= array->width &&
-            position.y + extent.rows <= std::max(array->height, 1U) &&
-            position.z + extent.slices <= std::max(array->depth, 1U));
+    side.origin = {position.x * texel_bytes(handle), position.y, position.z};
+    side.array = static_cast<CUarray>(array.data);
+    require(position.x + extent.bytes / texel_bytes(handle) <= array.width &&
+            position.y + extent.rows <= std::max(array.height, 1U) &&
+            position.z + extent.slices <= std::max(array.depth, 1U));
     return side;
 }
 
@@ -54,6 +55,15 @@ Side linear_side(hipPitchedPtr linear, hipPos position, Extent extent, bool said
     side.type = allocation && (!allocation->on_host || allocation->managed) ? CU_MEMORYTYPE_DEVICE
                                                                             : CU_MEMORYTYPE_HOST;
     return side;
+}
+
+// Two checks that HIP 5.7 and 6 make of linear memory. The second guesses the allocation's slices
+// from xsize and ysize, and so refuses one whose last slice is short.
+void check_pitched_pointer(hipPitchedPtr linear, hipExtent extent, bool beside_array) {
+    require(linear.pitch < INT32_MAX);
+    const std::optional<Allocation> allocation = find_allocation(linear.ptr);
+    if (const size_t slice = linear.xsize * linear.ysize; allocation && slice != 0 && !beside_array)
+        require(allocation->size / slice * slice >= extent.width * extent.height * extent.depth);
 }
 
 // One slice at a time, since CUDA has rules of its own for slices.
@@ -91,6 +101,10 @@ CheckedCopy check_copy(const hipMemcpy3DParms &copy) {
     auto *const array = copy.srcArray ? copy.srcArray : copy.dstArray;
     const size_t unit = array ? texel_bytes(array) : 1;
     require(!copy.dstArray || texel_bytes(copy.dstArray) == unit);
+    if (is_at_least(5, 7)) {
+        check_pitched_pointer(copy.dstPtr, copy.extent, array != nullptr);
+        check_pitched_pointer(copy.srcPtr, copy.extent, array != nullptr);
+    }
     const Extent extent{static_cast<uint32_t>(copy.extent.width * unit),
                         static_cast<uint32_t>(copy.extent.height),
                         static_cast<uint32_t>(copy.extent.depth)};

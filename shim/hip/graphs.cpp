@@ -173,8 +173,12 @@ hipError_t hipGraphGetNodes(hipGraph_t graph, hipGraphNode_t *nodes, size_t *num
     });
 }
 
+// HIP 5.3 numbered the types from 0, where 5.2 had from 1.
 hipError_t hipGraphNodeGetType(hipGraphNode_t node, hipGraphNodeType *pType) {
-    return api(__func__, [&] { *pType = Nodes::get(node).type; });
+    return api(__func__, [&] {
+        const int from_zero = Nodes::get(node).type - hipGraphNodeTypeKernel;
+        *pType = static_cast<hipGraphNodeType>(from_zero + (is_at_least(5, 3) ? 0 : 1));
+    });
 }
 
 hipError_t hipGraphChildGraphNodeGetGraph(hipGraphNode_t node, hipGraph_t *pGraph) {
@@ -206,7 +210,7 @@ hipError_t hipGraphExecChildGraphNodeSetParams(hipGraphExec_t hGraphExec, hipGra
                                        [&](const Step &each) { return each.source == node; });
         require(step != steps.end());
         // HIP 5.2 compares the child with the whole executable graph, which cannot match.
-        require(runtime_version() >= 50700000, hipErrorGraphExecUpdateFailure);
+        require(is_at_least(5, 7), hipErrorGraphExecUpdateFailure);
         const auto copies = copies_of({hipGraphNodeTypeGraph, {}, &Graphs::get(childGraph)});
         require(copies.size() == step->copies.size(), hipErrorUnknown);
         step->copies = copies;

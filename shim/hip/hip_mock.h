@@ -1,4 +1,4 @@
-/* Control of the mock's HIP face, a stand-in for libamdhip64.so.5. For the project's tests. */
+/* Control of the mock's HIP face, a stand-in for libamdhip64.so. For the project's tests. */
 #ifndef PITCHCOPY_HIP_MOCK_H
 #define PITCHCOPY_HIP_MOCK_H
 
@@ -14,7 +14,7 @@ void pc_hip_mock_fail(const char *function, uint64_t n, int code);
 /* Calls of a HIP function so far. */
 uint64_t pc_hip_mock_calls(const char *function);
 
-/* Sets what hipRuntimeGetVersion gives, which is at first the headers' version. */
+/* Sets what hipRuntimeGetVersion gives, and so which version's answers the mock gives. */
 void pc_hip_mock_set_version(int version);
 
 /* How many events, graphs and graph nodes exist. */

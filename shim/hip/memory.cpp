@@ -1,4 +1,6 @@
 // Allocation, arrays and what HIP says of a pointer.
+#include <cstring>
+
 #include "state.hpp"
 
 namespace hip_mock {
@@ -50,6 +52,15 @@ void *allocate_on_device(size_t size) {
     CUdeviceptr address = 0;
     check(cuMemAlloc(&address, size));
     return remember(address, size, Kind::device);
+}
+
+// Its hipMemoryType. HIP 5.2 calls managed memory host memory, and HIP 6 keeps 0 for pageable.
+int memory_type(const Allocation &allocation) {
+    if (is_at_least(6, 0))
+        return allocation.managed ? 3 : allocation.on_host ? 1 : 2;
+    if (is_at_least(5, 7) && allocation.managed)
+        return 4;
+    return allocation.on_host ? 0 : 1;
 }
 
 } // namespace
@@ -115,12 +126,18 @@ hipError_t hipHostUnregister(void *hostPtr) {
     return api(__func__, [&] { release(hostPtr); });
 }
 
-// Unlike CUDA, HIP 5 fails for pageable memory, and calls managed memory host memory.
+// HIP 5 fails for pageable memory. HIP 6 succeeds, as CUDA does.
 hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void *ptr) {
     return api(__func__, [&] {
         *attributes = {};
+        if (is_at_least(6, 0) && !find_allocation(ptr)) {
+            attributes->device = hipInvalidDeviceId;
+            return;
+        }
         const Allocation allocation = known(ptr);
-        attributes->memoryType = allocation.on_host ? hipMemoryTypeHost : hipMemoryTypeDevice;
+        // The first field, which HIP 6 renamed.
+        const int type = memory_type(allocation);
+        std::memcpy(attributes, &type, sizeof type);
         attributes->device = allocation.device;
         attributes->devicePointer = const_cast<void *>(ptr);
         attributes->hostPointer = allocation.on_host ? attributes->devicePointer : nullptr;
@@ -142,13 +159,14 @@ hipError_t hipPointerGetAttribute(void *data, hipPointer_attribute attribute, hi
 
 hipError_t hipMemGetAddressRange(hipDeviceptr_t *pbase, size_t *psize, hipDeviceptr_t dptr) {
     return api(__func__, [&] {
-        const Allocation allocation = known(dptr, hipErrorInvalidDevicePointer);
+        const Allocation allocation =
+            known(dptr, is_at_least(6, 0) ? hipErrorNotFound : hipErrorInvalidDevicePointer);
         *pbase = allocation.registered ? nullptr : reinterpret_cast<void *>(allocation.begin);
         *psize = allocation.size;
     });
 }
 
-hipError_t hipMalloc3DArray(hipArray **array, const hipChannelFormatDesc *desc, hipExtent extent,
+hipError_t hipMalloc3DArray(hipArray_t *array, const hipChannelFormatDesc *desc, hipExtent extent,
                             unsigned flags) {
     return api(__func__, [&] {
         require_no_capture();
@@ -160,24 +178,41 @@ hipError_t hipMalloc3DArray(hipArray **array, const hipChannelFormatDesc *desc, 
                                             format,       channels,      flags};
         CUarray storage = nullptr;
         check(cuArray3DCreate(&storage, &shape));
-        hipArray made{};
+        Array made{};
         made.data = storage;
         made.desc = *desc;
+        made.type = flags;
         made.width = extent.width;
         made.height = extent.height;
         made.depth = extent.depth;
-        made.Format = static_cast<hipArray_Format>(format);
-        made.NumChannels = channels;
-        *array = Handles<hipArray>::add(made);
+        made.format = static_cast<hipArray_Format>(format);
+        made.channels = channels;
+        *array = reinterpret_cast<hipArray_t>(Handles<Array>::add(made));
     });
 }
 
-hipError_t hipFreeArray(hipArray *array) {
+// HIP 5.2 lacks it, so the mock of that does not export it.
+extern "C" [[gnu::visibility("default")]] hipError_t
+hipArrayGetInfo(hipChannelFormatDesc *desc, hipExtent *extent, unsigned *flags, hipArray_t array) {
+    return api(__func__, [&] {
+        require_no_capture();
+        const Array &found = array_of(array, hipErrorInvalidHandle);
+        if (desc)
+            *desc = found.desc;
+        if (extent)
+            *extent = {found.width, found.height, found.depth};
+        if (flags)
+            *flags = found.type;
+    });
+}
+
+hipError_t hipFreeArray(hipArray_t array) {
     return api(__func__, [&] {
         require_no_capture();
         finish_all_streams();
-        check(cuArrayDestroy(static_cast<CUarray>(Handles<hipArray>::get(array).data)));
-        array->data = nullptr;
-        Handles<hipArray>::remove(array);
+        Array &found = array_of(array);
+        check(cuArrayDestroy(static_cast<CUarray>(found.data)));
+        found.data = nullptr;
+        Handles<Array>::remove(&found);
     });
 }

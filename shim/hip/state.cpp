@@ -20,7 +20,7 @@ struct State {
     std::string failing;
     uint64_t failing_call = 0;
     hipError_t failure = hipSuccess;
-    int version = HIP_VERSION;
+    int version = release_version();
 };
 
 State &state() {

@@ -29,7 +29,13 @@ inline void check(CUresult result) {
 }
 
 int current_device();
+// What the library was built to stand for, and what hipRuntimeGetVersion gives now. The second
+// decides how the mock answers, whichever version's headers it was compiled with.
+int release_version();
 int runtime_version();
+inline bool is_at_least(int major, int minor) {
+    return runtime_version() >= major * 10'000'000 + minor * 100'000;
+}
 void use_context_of(int device);
 
 // The handles of one kind that are valid.
@@ -59,6 +65,19 @@ struct Allocation {
     uint32_t id;
 };
 std::optional<Allocation> find_allocation(const void *pointer);
+
+// What a hipArray_t points at. HIP 5 shows this struct in its headers, and HIP 6 hides it.
+struct Array {
+    void *data;
+    hipChannelFormatDesc desc;
+    unsigned type, width, height, depth;
+    hipArray_Format format;
+    unsigned channels;
+};
+
+inline Array &array_of(hipArray_t handle, hipError_t otherwise = hipErrorInvalidValue) {
+    return Handles<Array>::get(reinterpret_cast<Array *>(handle), otherwise);
+}
 
 using Work = std::function<void()>;
 

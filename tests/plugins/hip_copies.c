@@ -15,7 +15,8 @@ TEST(host_copies_do_not_initialise_hip) {
     uint16_t major = 0;
     load(path_of("HIP_PLUGIN"));
     expect_host_copy_works();
-    EXPECT_TEXT(description(), "runtime: libamdhip64.so.5\nmissing symbols: none\n");
+    EXPECT_TEXT(description(), getenv("HIP_RUNTIME"));
+    EXPECT_TEXT(description(), "\nmissing symbols: none\n");
     EXPECT(hsa_system_get_info(HSA_SYSTEM_INFO_VERSION_MAJOR, &major) ==
            HSA_STATUS_ERROR_NOT_INITIALIZED);
 }
@@ -159,6 +160,42 @@ TEST(strides_past_32_bits) {
     munmap(host, far + SIZE);
 }
 
+/* HIP 5.7 and 6 refuse such a pitch. */
+TEST(a_pitch_past_31_bits) {
+    const size_t pitch = 3 * GIB;
+    uint8_t *host = reserve(pitch + 16), *device = hip_memory(PC_MEMORY_DEVICE, 0, 32), back[2][16];
+    fill(host, 16, 1);
+    fill(host + pitch, 16, 100);
+    pc_memcpy2d_params params = rows_of(16, 2, 16, 16);
+    params.src_pitch = pitch;
+    params.src_size = pitch + 16;
+    EXPECT_OK(pc_memcpy2d(device, host, &params, NULL, &last_error));
+    copy_flat(back, device, sizeof back, NULL);
+    EXPECT_BYTES(back[0], host, 16);
+    EXPECT_BYTES(back[1], host + pitch, 16);
+    munmap(host, pitch + 16);
+}
+
+/* The allocation ends with the last row that is copied, which those versions can take amiss. */
+TEST(a_short_last_slice) {
+    enum { ROW = 8, ROWS = 3, SLICE = 4 * ROW, BYTES = SLICE + ROWS * ROW };
+    uint8_t *device = hip_memory(PC_MEMORY_DEVICE, 0, BYTES), host[2][ROWS][2 * ROW], back[BYTES];
+    fill(&host[0][0][0], sizeof host, 1);
+    const pc_memcpynd_params params = {.struct_size = sizeof params,
+                                       .element_size = ROW,
+                                       .rank = 2,
+                                       .extent = {ROWS, 2},
+                                       .src_stride = {sizeof host[0][0], sizeof host[0]},
+                                       .dst_stride = {ROW, SLICE},
+                                       .src_size = sizeof host,
+                                       .dst_size = BYTES};
+    EXPECT_OK(pc_memcpynd(device, host, &params, NULL, &last_error));
+    copy_flat(back, device, BYTES, NULL);
+    for (int row = 0; row < 2 * ROWS; ++row)
+        EXPECT_BYTES(back + row / ROWS * SLICE + row % ROWS * ROW, host[row / ROWS][row % ROWS],
+                     ROW);
+}
+
 /* Only explained, since running it would fill gigabytes. */
 TEST(a_row_past_32_bits_is_split) {
     const size_t size = 4 * GIB + 1;
@@ -257,6 +294,8 @@ int main(void) {
         cmocka_unit_test(managed_memory_is_both_host_and_device),
         cmocka_unit_test(a_side_that_leaves_its_registered_range),
         cmocka_unit_test(strides_past_32_bits),
+        cmocka_unit_test(a_pitch_past_31_bits),
+        cmocka_unit_test(a_short_last_slice),
         cmocka_unit_test(a_row_past_32_bits_is_split),
         cmocka_unit_test(calls_are_few_and_limited),
         cmocka_unit_test(a_failure_after_the_first_call_is_a_driver_error),

@@ -1,7 +1,14 @@
 /* Graph nodes and stream capture on HIP. */
 #include "hip_common.h"
 
-enum { PART = 64, SIZE = 8192, HIP_5_2 = 50221153, HIP_5_7 = 50731921 };
+enum {
+    PART = 64,
+    SIZE = 8192,
+    HIP_5_2 = 50221153,
+    HIP_5_3 = 50322061,
+    HIP_5_7 = 50731921,
+    HIP_6_2 = 60241134
+};
 
 static uint8_t *sent, *device, *back;
 static hipGraph_t graph;
@@ -93,6 +100,23 @@ TEST(an_instantiated_node_is_updated_as_far_as_hip_can) {
     end();
 }
 
+/* HIP 5.3 gave an empty node the number that a child graph had. */
+TEST(nodes_are_told_apart_in_every_version) {
+    static const int versions[] = {HIP_5_2, HIP_5_3, HIP_5_7, HIP_6_2};
+    for (size_t i = 0; i < COUNT(versions); ++i) {
+        note("HIP %d", versions[i]);
+        begin(versions[i]);
+        pc_graph_node node = NULL, foreign = NULL;
+        EXPECT_OK(put(&node, NULL, NULL, back, sent, 1));
+        EXPECT_OK(put(&node, NULL, NULL, back, sent + 5, 2));
+        HIP(hipGraphAddEmptyNode((hipGraphNode_t *)&foreign, graph, NULL, 0));
+        EXPECT_STATUS(PC_ERR_INVALID_VALUE, put(&foreign, NULL, NULL, back, sent, 1));
+        EXPECT_MESSAGE("is not from pc_graph_add");
+        expect_launch_gives(NULL, sent + 5, 2);
+        end();
+    }
+}
+
 TEST(a_refused_change_leaves_the_graph_as_it_was) {
     begin(HIP_5_2);
     uint8_t pageable[2][PART] = {{0}};
@@ -147,6 +171,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nodes_keep_their_dependencies_and_may_be_set_to_anything),
         cmocka_unit_test(an_instantiated_node_is_updated_as_far_as_hip_can),
+        cmocka_unit_test(nodes_are_told_apart_in_every_version),
         cmocka_unit_test(a_refused_change_leaves_the_graph_as_it_was),
         cmocka_unit_test(a_capturing_stream_records_async_copies_alone),
     };

@@ -51,23 +51,46 @@ hip_env = mock_env + two_devices + {'HIP_PLUGIN': hip_plugin.full_path()}
 hip_targets = mock_targets + hip_plugin
 preloading_hip = hip_env['LD_PRELOAD'] + ':'
 
-test('HIP conforms', conformance, args: hip_plugin,
-     env: hip_env + {'LD_PRELOAD': preloading_hip + hip_mock_lib.full_path()},
-     depends: hip_targets + hip_mock_lib, suite: threaded, kwargs: as_tap)
-
+hip_tests = {}
 foreach name : ['hip_arrays', 'hip_copies', 'hip_graphs']
-  test(name, executable(name, name + '.c', dependencies: [plugin_tests_dep, hip_mock_dep]),
-       env: hip_env, depends: hip_targets, suite: 'plugins')
+  hip_tests += {name: static_library(name, name + '.c',
+                                     dependencies: [plugin_tests_dep, hip_mock_headers_dep])}
+endforeach
+
+foreach major, runtime : hip_mock_by_major
+  test('HIP @0@ conforms'.format(major), conformance, args: hip_plugin,
+       env: hip_env + {'LD_PRELOAD': preloading_hip + runtime.full_path()},
+       depends: hip_targets + runtime, suite: threaded, kwargs: as_tap)
+  foreach name, tests : hip_tests
+    program = executable(name + '_' + major, link_whole: tests, link_with: runtime,
+                         link_language: 'c', dependencies: plugin_tests_dep)
+    test(name + ' on HIP ' + major, program, depends: hip_targets, suite: 'plugins',
+         env: hip_env + {'HIP_RUNTIME': 'runtime: libamdhip64.so.' + major})
+  endforeach
 endforeach
 
 subdir('broken_runtime')
+# Meson would put a library that a test depends on in its search path, so this stands between.
+hip_mocks_built = custom_target('hip_mocks_built', output: 'hip_mocks_built', capture: true,
+  command: 'true',
+  depends: [hip_mocks['amdhip64.so'], hip_mocks['amdhip64-7'], hip_mocks['amdhip64-without-graphs']],
+  build_by_default: true,
+)
+hip_env += {
+  'HIP_6': hip_mocks['amdhip64.so'].full_path(),
+  'HIP_7': hip_mocks['amdhip64-7'].full_path(),
+}
+without_graphs = hip_mocks['amdhip64-without-graphs'].full_path()
 hip_runtimes = executable('hip_runtimes', 'hip_runtimes.c', dependencies: plugin_tests_dep)
 foreach name, runtime : {
   'the_real_runtime_with_no_gpu': {},
   'a_runtime_that_cannot_be_opened': {'LD_LIBRARY_PATH': broken_runtime_folder},
-  'a_runtime_without_graphs': {'LD_PRELOAD': preloading_hip + hip_mock_without_graphs.full_path()},
+  'a_runtime_without_graphs': {'LD_PRELOAD': preloading_hip + without_graphs},
+  'a_runtime_that_is_loaded_after_the_first_copy': {},
+  'a_runtime_that_is_loaded_after_none_was_found': {'LD_LIBRARY_PATH': broken_runtime_folder},
+  'a_runtime_of_an_unknown_version': {},
+  'two_runtimes': {},
 }
   test('HIP with ' + name, hip_runtimes, env: hip_env + runtime + {'PITCHCOPY_TEST_FILTER': name},
-       depends: hip_targets + (runtime.has_key('LD_PRELOAD') ? [hip_mock_without_graphs] : []),
-       suite: 'plugins')
+       depends: hip_targets + hip_mocks_built, suite: 'plugins')
 endforeach
