@@ -6,6 +6,13 @@ need_rust() {
     export CARGO_TARGET_DIR=$PC_BUILD/cargo
 }
 
+# with_cudarc_standin CARGO_COMMAND ARGUMENT...: for the cudarc example, since no registry is used.
+with_cudarc_standin() {
+    local crate=$PC_ROOT/bindings/rust
+    cargo "$1" --offline --manifest-path "$crate/examples/cudarc/Cargo.toml" \
+        --config "patch.crates-io.cudarc.path='$crate/tests/cudarc'" "${@:2}"
+}
+
 need_go() {
     need_install
     # This build of Go brings no C compiler of its own, and has cgo off unless asked.

@@ -1,4 +1,6 @@
-use crate::{error::check, shape::Raw, sys, Element, Result, Shape, Source, Target};
+//! Blocking copies.
+
+use crate::{sys, Element, Indexed, Queue, Result, Shape, Source, Target};
 
 /// Limits on how copies run. The default sets none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,27 +40,46 @@ pub fn copy_with<'a, T: Element>(
     shape: impl Shape<T>,
     options: Options,
 ) -> Result<()> {
-    // SAFETY: the copy is not asynchronous.
-    unsafe { submit(dst.into(), src.into(), shape, &options.raw()) }
+    Queue::blocking(options).copy(dst, src, shape)
 }
 
-/// # Safety
+/// Makes many copies at once and in no order, each given as the arguments of [`copy`].
 ///
-/// If `options` queues the copy, both sides must stay borrowed until its stream is synchronised.
-pub(crate) unsafe fn submit<T>(
-    dst: Target<'_, T>,
-    src: Source<'_, T>,
-    shape: impl Shape<T>,
-    options: &sys::pc_options,
+/// If one is refused, [`Error::index`](crate::Error::index) says which, and nothing is written.
+/// With shapes in [`AllowOverlap`](crate::AllowOverlap), the result is as if every source of the
+/// list had been read before anything was written.
+pub fn copy_many<'a, T: Element>(
+    copies: impl IntoIterator<
+        Item = (impl Into<Target<'a, T>>, impl Into<Source<'a, T>>, impl Shape<T>),
+    >,
 ) -> Result<()> {
-    let raw = shape.raw(dst.side, src.side)?;
-    let (dst, src) = (dst.side.pointer, src.side.pointer);
-    // SAFETY: the library keeps within the sizes in `raw`, which are those of the borrows.
-    check(|error| unsafe {
-        match &raw {
-            Raw::Planar(params) => sys::pc_memcpy2d(dst, src, params, options, error),
-            Raw::Solid(params) => sys::pc_memcpy3d(dst, src, params, options, error),
-            Raw::Strided(params) => sys::pc_memcpynd(dst, src, params, options, error),
-        }
-    })
+    copy_many_with(copies, Options::default())
+}
+
+/// As [`copy_many`], within the limits of `options`.
+pub fn copy_many_with<'a, T: Element>(
+    copies: impl IntoIterator<
+        Item = (impl Into<Target<'a, T>>, impl Into<Source<'a, T>>, impl Shape<T>),
+    >,
+    options: Options,
+) -> Result<()> {
+    Queue::blocking(options).copy_many(copies)
+}
+
+/// Copies the same blocks within each pair of destination and source, such as a model's layers.
+/// All destinations must have one length, and so must all sources.
+pub fn copy_indexed<'a, T: Element>(
+    buffers: impl IntoIterator<Item = (impl Into<Target<'a, T>>, impl Into<Source<'a, T>>)>,
+    indexed: &Indexed<'a, T>,
+) -> Result<()> {
+    copy_indexed_with(buffers, indexed, Options::default())
+}
+
+/// As [`copy_indexed`], within the limits of `options`.
+pub fn copy_indexed_with<'a, T: Element>(
+    buffers: impl IntoIterator<Item = (impl Into<Target<'a, T>>, impl Into<Source<'a, T>>)>,
+    indexed: &Indexed<'a, T>,
+    options: Options,
+) -> Result<()> {
+    Queue::blocking(options).copy_indexed(buffers, indexed)
 }

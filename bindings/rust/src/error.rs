@@ -37,7 +37,7 @@ pub struct Error {
     pub kind: ErrorKind,
     /// The driver's own result.
     pub driver_code: Option<i32>,
-    /// Which of a plan's copies, in the order added.
+    /// Which copy of a plan or list, or which position in the indices.
     pub index: Option<usize>,
     /// The copy that it overlaps.
     pub other_index: Option<usize>,
@@ -52,6 +52,14 @@ impl Error {
             index: None,
             other_index: None,
             message,
+        }
+    }
+
+    /// Says which copy of a list was at fault, unless the library has.
+    pub(crate) fn in_copy(self, index: usize) -> Self {
+        match self.index {
+            Some(_) => self,
+            None => Self { index: Some(index), message: format!("copy {index}: {self}"), ..self },
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{ffi::c_void, marker::PhantomData, mem::size_of};
 
-use crate::sys;
+use crate::{cell::Lock, sys, Result, Strided};
 
 /// A type that can be copied as bytes.
 ///
@@ -28,6 +28,11 @@ pub(crate) fn bytes<T>(elements: usize) -> u64 {
     elements.saturating_mul(size_of::<T>()) as u64
 }
 
+/// As [`bytes`], for a stride.
+pub(crate) fn signed_bytes<T>(elements: isize) -> i64 {
+    elements.saturating_mul(size_of::<T>() as isize) as i64
+}
+
 /// A buffer with its type erased.
 #[derive(Clone, Copy, Debug)]
 pub struct Side {
@@ -36,11 +41,24 @@ pub struct Side {
     pub(crate) memory: sys::pc_memory,
 }
 
+impl Side {
+    /// Stands in for a buffer when a shape is checked alone.
+    pub(crate) const LONGEST: Self =
+        Self { pointer: std::ptr::null_mut(), len: usize::MAX, memory: sys::PC_MEMORY_AUTO };
+
+    /// In bytes. Never `PC_SIZE_UNKNOWN`, which would switch the library's bounds check off.
+    pub(crate) fn size<T>(self) -> u64 {
+        bytes::<T>(self.len).min(i64::MAX as u64)
+    }
+}
+
 /// Memory that copies may read: made from a shared borrow of a slice, array, vector or buffer,
 /// or from a [`Target`].
 #[derive(Clone, Copy, Debug)]
 pub struct Source<'a, T> {
     pub(crate) side: Side,
+    /// Set if the memory is a `SliceCell`'s.
+    pub(crate) lock: Option<&'a Lock>,
     borrow: PhantomData<&'a [T]>,
 }
 
@@ -51,6 +69,8 @@ pub struct Source<'a, T> {
 #[derive(Clone, Copy, Debug)]
 pub struct Target<'a, T> {
     pub(crate) side: Side,
+    /// Set if the memory is a `SliceCell`'s.
+    pub(crate) lock: Option<&'a Lock>,
     borrow: PhantomData<&'a mut [T]>,
 }
 
@@ -65,9 +85,20 @@ impl<T: Element> Source<'_, T> {
         Self::new(pointer, len, sys::PC_MEMORY_AUTO)
     }
 
+    /// Takes device memory by the address that the driver gave it, a `CUdeviceptr`. A copy refuses
+    /// it if it is not device memory, or if it leaves its allocation.
+    ///
+    /// # Safety
+    ///
+    /// As for [`from_raw_parts`](Self::from_raw_parts). Work that writes the memory must have
+    /// ended, or be ordered before the copy on the copy's stream.
+    pub unsafe fn from_device_address(address: u64, len: usize) -> Self {
+        Self::new(address as *const T, len, sys::PC_MEMORY_DEVICE)
+    }
+
     pub(crate) fn new(pointer: *const T, len: usize, memory: sys::pc_memory) -> Self {
         let pointer = pointer.cast_mut().cast();
-        Self { side: Side { pointer, len, memory }, borrow: PhantomData }
+        Self { side: Side { pointer, len, memory }, lock: None, borrow: PhantomData }
     }
 }
 
@@ -82,19 +113,36 @@ impl<T: Element> Target<'_, T> {
         Self::new(pointer, len, sys::PC_MEMORY_AUTO)
     }
 
+    /// Takes device memory by the address that the driver gave it, a `CUdeviceptr`. A copy refuses
+    /// it if it is not device memory, or if it leaves its allocation.
+    ///
+    /// # Safety
+    ///
+    /// As for [`from_raw_parts`](Self::from_raw_parts). Work that uses the memory must have ended,
+    /// or be ordered before the copy on the copy's stream.
+    pub unsafe fn from_device_address(address: u64, len: usize) -> Self {
+        Self::new(address as *mut T, len, sys::PC_MEMORY_DEVICE)
+    }
+
+    /// Sets every element, with a blocking copy.
+    pub fn fill(self, value: T) -> Result<()> {
+        let repeat = Strided { src_stride: [0], broadcast: true, ..Strided::new([self.side.len]) };
+        crate::copy(self, &[value], repeat)
+    }
+
     /// The first element, for kernels and message passing between a plan's runs.
     pub fn as_ptr(self) -> *mut T {
         self.side.pointer.cast()
     }
 
     pub(crate) fn new(pointer: *mut T, len: usize, memory: sys::pc_memory) -> Self {
-        Self { side: Source::new(pointer, len, memory).side, borrow: PhantomData }
+        Self { side: Source::new(pointer, len, memory).side, lock: None, borrow: PhantomData }
     }
 }
 
 impl<'a, T: Element> From<Target<'a, T>> for Source<'a, T> {
     fn from(target: Target<'a, T>) -> Self {
-        Self { side: target.side, borrow: PhantomData }
+        Self { side: target.side, lock: target.lock, borrow: PhantomData }
     }
 }
 

@@ -1,29 +1,35 @@
-use std::{marker::PhantomData, ptr};
-
 use crate::{
+    cell::Lock,
     error::{check, text},
     memory::bytes,
-    shape::Raw,
-    sys, Element, Options, Result, Shape, Source, Strided, Target,
+    raw::RawPlan,
+    sys, Element, Indexed, Options, Queue, Result, Shape, Source, Strided, Target,
 };
 
 /// Many copies that run together, in no order, any number of times.
 ///
-/// It borrows their memory until it is dropped. To change or read that memory between runs, keep
-/// a [`Target`] and copy through it.
+/// It borrows their memory until its last use. To change or read host memory between runs, put it
+/// in a [`SliceCell`](crate::SliceCell). For device memory, keep a [`Target`] and copy through it.
 #[derive(Debug)]
 pub struct Plan<'a> {
-    raw: *mut sys::pc_plan,
-    memory: PhantomData<&'a ()>,
+    pub(crate) raw: RawPlan,
+    /// Of the cells that its copies use. `'a` also stands for all its other borrows.
+    pub(crate) locks: Vec<&'a Lock>,
 }
 
 impl<'a> Plan<'a> {
     /// An empty plan.
     pub fn new() -> Result<Self> {
-        let mut raw = ptr::null_mut();
-        // SAFETY: the output is a local.
-        check(|error| unsafe { sys::pc_plan_create(&mut raw, 0, error) })?;
-        Ok(Self { raw, memory: PhantomData })
+        Self::with_flags(0)
+    }
+
+    /// An empty plan, each of whose runs is as if it read every source before it wrote anything.
+    pub fn allowing_overlap() -> Result<Self> {
+        Self::with_flags(sys::PC_ALLOW_OVERLAP)
+    }
+
+    fn with_flags(flags: u32) -> Result<Self> {
+        Ok(Self { raw: RawPlan::new(flags)?, locks: Vec::new() })
     }
 
     /// Checks a copy and adds it. A refusal leaves the plan as it was.
@@ -33,21 +39,16 @@ impl<'a> Plan<'a> {
         src: impl Into<Source<'a, T>>,
         shape: impl Shape<T>,
     ) -> Result<()> {
-        let (dst, src) = (dst.into().side, src.into().side);
-        let raw = shape.raw(dst, src)?;
-        let (dst, src) = (dst.pointer, src.pointer);
-        // SAFETY: `raw` holds the sizes of the borrows, which outlive the plan.
-        check(|error| unsafe {
-            match &raw {
-                Raw::Planar(params) => sys::pc_plan_add2d(self.raw, dst, src, params, error),
-                Raw::Solid(params) => sys::pc_plan_add3d(self.raw, dst, src, params, error),
-                Raw::Strided(params) => sys::pc_plan_addnd(self.raw, dst, src, params, error),
-            }
-        })
+        let (dst, src) = (dst.into(), src.into());
+        let raw = shape.raw(dst.side, src.side)?;
+        // SAFETY: `raw` was made for these sides, whose borrows outlive the plan.
+        unsafe { raw.add_to(&mut self.raw, dst.side, src.side) }?;
+        self.locks.extend(dst.lock.into_iter().chain(src.lock));
+        Ok(())
     }
 
     /// Adds one copy of `shape` for each pair in `offsets`, which moves it by that many elements
-    /// in the destination and in the source.
+    /// in the destination and in the source. `shape` has at most 8 axes.
     pub fn add_indexed<T: Element, const RANK: usize>(
         &mut self,
         dst: impl Into<Target<'a, T>>,
@@ -55,29 +56,59 @@ impl<'a> Plan<'a> {
         shape: Strided<T, RANK>,
         offsets: &[(usize, usize)],
     ) -> Result<()> {
-        let (dst, src) = (dst.into().side, src.into().side);
-        let params = shape.params(dst, src);
+        let (dst, src) = (dst.into(), src.into());
+        let params = shape.params(dst.side, src.side);
         let (to, from): (Vec<_>, Vec<_>) =
             offsets.iter().map(|&(to, from)| (bytes::<T>(to), bytes::<T>(from))).unzip();
         // SAFETY: as in `add`; both lists have the length given.
         check(|error| unsafe {
             sys::pc_plan_add_indexed(
-                self.raw,
-                dst.pointer,
-                src.pointer,
+                self.raw.0,
+                dst.side.pointer,
+                src.side.pointer,
                 &params,
                 to.as_ptr(),
                 from.as_ptr(),
                 offsets.len(),
                 error,
             )
-        })
+        })?;
+        self.locks.extend(dst.lock.into_iter().chain(src.lock));
+        Ok(())
+    }
+
+    /// Adds what [`copy_indexed`](crate::copy_indexed) copies. Indices on the host are read now,
+    /// and those on a device at each run.
+    pub fn add_blocks<T: Element>(
+        &mut self,
+        buffers: impl IntoIterator<Item = (impl Into<Target<'a, T>>, impl Into<Source<'a, T>>)>,
+        indexed: &Indexed<'a, T>,
+    ) -> Result<()> {
+        let Some(call) = indexed.call(buffers)? else { return Ok(()) };
+        let _claims: Vec<_> =
+            call.locks.iter().map(|lock| lock.claim_for_copy()).collect::<Result<_>>()?;
+        let (dsts, srcs, count) = (call.dsts.as_ptr(), call.srcs.as_ptr(), call.dsts.len());
+        // SAFETY: as in `add`. The lists and host indices are read during the call alone.
+        check(|error| unsafe {
+            sys::pc_plan_add_blocks(
+                self.raw.0,
+                dsts,
+                srcs,
+                count,
+                &call.block,
+                &call.indices,
+                error,
+            )
+        })?;
+        self.locks.extend(call.locks);
+        Ok(())
     }
 
     /// Removes all copies.
     pub fn clear(&mut self) {
         // SAFETY: the plan is live, and clearing harms no queued run.
-        unsafe { sys::pc_plan_clear(self.raw) }
+        unsafe { sys::pc_plan_clear(self.raw.0) };
+        self.locks.clear();
     }
 
     /// Runs the copies. Every element has landed on return.
@@ -87,8 +118,7 @@ impl<'a> Plan<'a> {
 
     /// As [`run`](Self::run), within the limits of `options`.
     pub fn run_with(&self, options: Options) -> Result<()> {
-        // SAFETY: the run is not asynchronous.
-        unsafe { self.submit(&options.raw()) }
+        Queue::blocking(options).run(self)
     }
 
     /// Makes a run's checks, and says which route it would take and why.
@@ -96,23 +126,8 @@ impl<'a> Plan<'a> {
         let mut chars = [0; 4096];
         // SAFETY: the plan is live, and the capacity is the array's.
         check(|error| unsafe {
-            sys::pc_plan_explain(self.raw, &options.raw(), chars.as_mut_ptr(), chars.len(), error)
+            sys::pc_plan_explain(self.raw.0, &options.raw(), chars.as_mut_ptr(), chars.len(), error)
         })?;
         Ok(text(&chars))
-    }
-
-    /// # Safety
-    ///
-    /// If `options` queues the run, `'a` must last until its stream is synchronised.
-    pub(crate) unsafe fn submit(&self, options: &sys::pc_options) -> Result<()> {
-        // SAFETY: the plan is live, and so is the memory that it borrows.
-        check(|error| unsafe { sys::pc_plan_run(self.raw, options, error) })
-    }
-}
-
-impl Drop for Plan<'_> {
-    fn drop(&mut self) {
-        // SAFETY: this is the last use, and destroying harms no queued run.
-        unsafe { sys::pc_plan_destroy(self.raw) }
     }
 }

@@ -1,25 +1,35 @@
 //! Which elements a copy moves.
 
-use std::{fmt, marker::PhantomData, mem::size_of, ops::Range};
+use std::{fmt, marker::PhantomData, ops::Range};
 
 use crate::{
-    error::{check, text},
-    memory::{bytes, Side},
+    error::text,
+    memory::{bytes, signed_bytes, Side},
+    raw::{Axes, Raw},
     sys, Element, Error, Result,
 };
 
-/// The library's parameters, with each buffer's true size in them.
-pub enum Raw {
-    Planar(sys::pc_memcpy2d_params),
-    Solid(sys::pc_memcpy3d_params),
-    Strided(sys::pc_memcpynd_params),
+/// The fields that the library's three parameter structs share.
+macro_rules! common {
+    ($params:ident, $dst:ident, $src:ident) => {
+        sys::$params {
+            flags: sys::PC_ALLOW_EMPTY,
+            element_size: bytes::<T>(1),
+            src_size: $src.size::<T>(),
+            dst_size: $dst.size::<T>(),
+            src_memory: $src.memory,
+            dst_memory: $dst.memory,
+            ..Default::default()
+        }
+    };
 }
 
 pub trait Sealed<T> {
     fn raw(&self, dst: Side, src: Side) -> Result<Raw>;
 }
 
-/// [`Whole`], [`Params2d`], [`Params3d`] or [`Strided`].
+/// [`Whole`], [`Params2d`], [`Params3d`], [`Strided`], [`DynStrided`], or one of them in
+/// [`AllowOverlap`].
 pub trait Shape<T>: Sealed<T> {}
 
 impl<T, S: Sealed<T>> Shape<T> for S {}
@@ -37,6 +47,19 @@ impl<T: Element> Sealed<T> for Whole {
             )));
         }
         Strided::<T, 1>::new([src.len]).raw(dst, src)
+    }
+}
+
+/// A shape whose sides may overlap. The result is as if every source element had been read before
+/// any was written, as in `memmove`. Writing an element twice is still refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AllowOverlap<S>(pub S);
+
+impl<T, S: Shape<T>> Sealed<T> for AllowOverlap<S> {
+    fn raw(&self, dst: Side, src: Side) -> Result<Raw> {
+        let mut raw = self.0.raw(dst, src)?;
+        *raw.flags() |= sys::PC_ALLOW_OVERLAP;
+        Ok(raw)
     }
 }
 
@@ -83,8 +106,12 @@ impl<T: Element> Params2d<T> {
             dst_y,
             src_pitch: bytes::<T>(self.src_pitch),
             dst_pitch: bytes::<T>(self.dst_pitch),
-            ..Self::common(dst, src)
+            ..common!(pc_memcpy2d_params, dst, src)
         }
+    }
+
+    fn lower(&self, dst: Side, src: Side) -> Result<Raw> {
+        Ok(Raw::Planar(self.params(dst, src)))
     }
 }
 
@@ -142,12 +169,16 @@ impl<T: Element> Params3d<T> {
             dst_pitch: bytes::<T>(self.dst_pitch),
             src_height: self.src_height as u64,
             dst_height: self.dst_height as u64,
-            ..Self::common(dst, src)
+            ..common!(pc_memcpy3d_params, dst, src)
         }
+    }
+
+    fn lower(&self, dst: Side, src: Side) -> Result<Raw> {
+        Ok(Raw::Solid(self.params(dst, src)))
     }
 }
 
-/// A view of up to 8 axes, for flips, transposes and fills. Every field counts elements.
+/// A view of up to 64 axes, for flips, transposes and fills. Every field counts elements.
 ///
 /// Element `(i, j, ...)` lies at `offset + i * stride[0] + j * stride[1] + ...`
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -188,23 +219,94 @@ impl<T: Element, const RANK: usize> Strided<T, RANK> {
         }
     }
 
+    /// With more than 8 axes, the library refuses the result.
     pub(crate) fn params(&self, dst: Side, src: Side) -> sys::pc_memcpynd_params {
-        let signed_bytes = |stride: isize| stride.saturating_mul(size_of::<T>() as isize) as i64;
+        self.borrowed().params(dst, src)
+    }
+
+    fn lower(&self, dst: Side, src: Side) -> Result<Raw> {
+        self.borrowed().lower(dst, src)
+    }
+
+    fn borrowed(&self) -> DynStrided<'_, T> {
+        DynStrided {
+            src_offset: self.src_offset,
+            dst_offset: self.dst_offset,
+            broadcast: self.broadcast,
+            ..DynStrided::new(&self.extent, &self.dst_stride, &self.src_stride)
+        }
+    }
+}
+
+/// As [`Strided`], for a rank that is not known until the program runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DynStrided<'a, T> {
+    /// The length of each axis.
+    pub extent: &'a [usize],
+    /// The source's step along each axis. A negative one flips.
+    pub src_stride: &'a [isize],
+    /// The destination's step along each axis.
+    pub dst_stride: &'a [isize],
+    /// Where element `(0, 0, ...)` is read.
+    pub src_offset: usize,
+    /// Where element `(0, 0, ...)` is written.
+    pub dst_offset: usize,
+    /// Lets a zero source stride repeat its element.
+    pub broadcast: bool,
+    /// Gives the size of an element.
+    pub element: PhantomData<T>,
+}
+
+impl<'a, T: Element> DynStrided<'a, T> {
+    /// A view that starts at the first element of both sides.
+    pub fn new(extent: &'a [usize], dst_stride: &'a [isize], src_stride: &'a [isize]) -> Self {
+        Self {
+            extent,
+            src_stride,
+            dst_stride,
+            src_offset: 0,
+            dst_offset: 0,
+            broadcast: false,
+            element: PhantomData,
+        }
+    }
+
+    fn params(&self, dst: Side, src: Side) -> sys::pc_memcpynd_params {
         let mut raw = sys::pc_memcpynd_params {
-            rank: RANK as u64,
+            rank: self.extent.len() as u64,
             src_offset: bytes::<T>(self.src_offset),
             dst_offset: bytes::<T>(self.dst_offset),
-            ..Self::common(dst, src)
+            ..common!(pc_memcpynd_params, dst, src)
         };
         if self.broadcast {
             raw.flags |= sys::PC_ALLOW_BROADCAST;
         }
-        for axis in 0..RANK.min(sys::PC_MAX_RANK) {
+        for axis in 0..self.extent.len().min(sys::PC_MAX_RANK) {
             raw.extent[axis] = self.extent[axis] as u64;
-            raw.src_stride[axis] = signed_bytes(self.src_stride[axis]);
-            raw.dst_stride[axis] = signed_bytes(self.dst_stride[axis]);
+            raw.src_stride[axis] = signed_bytes::<T>(self.src_stride[axis]);
+            raw.dst_stride[axis] = signed_bytes::<T>(self.dst_stride[axis]);
         }
         raw
+    }
+
+    fn lower(&self, dst: Side, src: Side) -> Result<Raw> {
+        let (rank, to, from) = (self.extent.len(), self.dst_stride.len(), self.src_stride.len());
+        if to != rank || from != rank {
+            return Err(Error::invalid(format!(
+                "{rank} extents have {to} destination strides and {from} source strides"
+            )));
+        }
+        let params = self.params(dst, src);
+        if rank <= sys::PC_MAX_RANK {
+            return Ok(Raw::Strided(params));
+        }
+        let in_bytes = |strides: &[isize]| strides.iter().copied().map(signed_bytes::<T>).collect();
+        let axes = Axes {
+            extent: self.extent.iter().map(|&length| length as u64).collect(),
+            src_stride: in_bytes(self.src_stride),
+            dst_stride: in_bytes(self.dst_stride),
+        };
+        Ok(Raw::HighRank(params, axes))
     }
 }
 
@@ -240,17 +342,9 @@ impl From<sys::pc_layout> for Layout {
     }
 }
 
-const LONGEST: Side =
-    Side { pointer: std::ptr::null_mut(), len: usize::MAX, memory: sys::PC_MEMORY_AUTO };
-
-/// Never `PC_SIZE_UNKNOWN`, which would switch the library's bounds check off.
-fn size<T>(side: Side) -> u64 {
-    bytes::<T>(side.len).min(i64::MAX as u64)
-}
-
 macro_rules! shape {
-    ($name:ident<T $(, $rank:ident)?>, $variant:ident, $params:ident, $check:ident) => {
-        impl<T: Element $(, const $rank: usize)?> $name<T $(, $rank)?> {
+    ($shape:ty $(, const $rank:ident)?) => {
+        impl<T: Element $(, const $rank: usize)?> $shape {
             /// Makes the checks that need no buffer and no driver.
             pub fn validate(&self) -> Result<()> {
                 self.measure().1
@@ -262,34 +356,21 @@ macro_rules! shape {
             }
 
             fn measure(&self) -> (sys::pc_layout, Result<()>) {
-                let params = self.params(LONGEST, LONGEST);
-                let mut layout = sys::pc_layout::default();
-                // SAFETY: it touches these locals alone.
-                let verdict = check(|error| unsafe { sys::$check(&params, &mut layout, error) });
-                (layout, verdict)
-            }
-
-            fn common(dst: Side, src: Side) -> sys::$params {
-                sys::$params {
-                    flags: sys::PC_ALLOW_EMPTY,
-                    element_size: bytes::<T>(1),
-                    src_size: size::<T>(src),
-                    dst_size: size::<T>(dst),
-                    src_memory: src.memory,
-                    dst_memory: dst.memory,
-                    ..Default::default()
+                match self.lower(Side::LONGEST, Side::LONGEST) {
+                    Ok(raw) => raw.measure(),
+                    Err(error) => (sys::pc_layout::default(), Err(error)),
                 }
             }
         }
 
-        impl<T: Element $(, const $rank: usize)?> Sealed<T> for $name<T $(, $rank)?> {
+        impl<T: Element $(, const $rank: usize)?> Sealed<T> for $shape {
             fn raw(&self, dst: Side, src: Side) -> Result<Raw> {
-                Ok(Raw::$variant(self.params(dst, src)))
+                self.lower(dst, src)
             }
         }
 
         /// The library's own summary, in bytes.
-        impl<T: Element $(, const $rank: usize)?> fmt::Display for $name<T $(, $rank)?> {
+        impl<T: Element $(, const $rank: usize)?> fmt::Display for $shape {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.pad(&text(&self.measure().0.text))
             }
@@ -297,6 +378,7 @@ macro_rules! shape {
     };
 }
 
-shape!(Params2d<T>, Planar, pc_memcpy2d_params, pc_check2d);
-shape!(Params3d<T>, Solid, pc_memcpy3d_params, pc_check3d);
-shape!(Strided<T, RANK>, Strided, pc_memcpynd_params, pc_checknd);
+shape!(Params2d<T>);
+shape!(Params3d<T>);
+shape!(Strided<T, RANK>, const RANK);
+shape!(DynStrided<'_, T>);

@@ -1,12 +1,9 @@
 use std::{
-    marker::PhantomData,
     panic::{self, AssertUnwindSafe},
     ptr,
 };
 
-use crate::{
-    copy::submit, error::check, sys, Device, Element, Options, Plan, Result, Shape, Source, Target,
-};
+use crate::{error::check, sys, Device, Options, Queue, Result};
 
 /// An ordered queue of work on a device. Blocking copies are not ordered with it.
 #[derive(Debug)]
@@ -31,7 +28,10 @@ impl Stream {
     ///
     /// # Safety
     ///
-    /// It must be a created stream of `device`, outlive the result, and not capture during a scope.
+    /// It must be a stream of `device`, outlive the result, and not capture during a scope. A default
+    /// stream (0, 1 or 2) stands for one in each context, and a scope waits for only one of them:
+    /// all device memory queued there must be of the context that is current when the scope ends,
+    /// or of the primary context of `device` if none on that device is.
     pub unsafe fn from_raw(raw: sys::pc_stream, device: Device) -> Self {
         Self { raw, device, owned: false, options: Options::default() }
     }
@@ -52,12 +52,34 @@ impl Stream {
     /// Queued memory stays borrowed until then. No guard is handed out, since `mem::forget` could
     /// end its borrows without the wait.
     pub fn scope<'env, R>(&self, body: impl FnOnce(&Queue<'env>) -> Result<R>) -> Result<R> {
+        self.scope_with(sys::PC_FLAG_ASYNC, body)
+    }
+
+    /// As [`scope`](Self::scope), but copies of pageable memory only queue too: host threads pack or
+    /// unpack it when the stream gets there.
+    ///
+    /// The driver starts those threads, one host function at a time, so a slow host function on any
+    /// other stream can hold the copy up.
+    pub fn deferred_scope<'env, R>(
+        &self,
+        body: impl FnOnce(&Queue<'env>) -> Result<R>,
+    ) -> Result<R> {
+        self.scope_with(sys::PC_FLAG_ASYNC | sys::PC_FLAG_DEFERRED, body)
+    }
+
+    fn scope_with<'env, R>(
+        &self,
+        flags: u32,
+        body: impl FnOnce(&Queue<'env>) -> Result<R>,
+    ) -> Result<R> {
         let mut options = self.options.raw();
-        options.flags |= sys::PC_FLAG_ASYNC;
+        options.flags |= flags;
         options.stream = self.raw;
-        let queue = Queue { options, memory: PhantomData };
+        // SAFETY: the wait below happens however `body` ends.
+        let queue = unsafe { Queue::new(options) };
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| body(&queue)));
         // A driver fails this wait only once the context is lost, and then runs nothing more.
+        // Failed or not, the library also waits for its host threads.
         let waited = self.synchronize();
         let value = outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))?;
         waited.map(|()| value)
@@ -70,32 +92,5 @@ impl Drop for Stream {
             // SAFETY: this is the last use.
             unsafe { sys::pc_stream_destroy(self.raw, self.device.0, ptr::null_mut()) };
         }
-    }
-}
-
-/// Queues copies inside [`Stream::scope`], on memory that outlives the scope.
-#[derive(Debug)]
-pub struct Queue<'env> {
-    options: sys::pc_options,
-    // Invariant, or `'env` could shrink to admit the closure's own locals.
-    memory: PhantomData<*mut &'env ()>,
-}
-
-impl<'env> Queue<'env> {
-    /// Queues a copy. With pageable memory on a side, it may wait.
-    pub fn copy<T: Element>(
-        &self,
-        dst: impl Into<Target<'env, T>>,
-        src: impl Into<Source<'env, T>>,
-        shape: impl Shape<T>,
-    ) -> Result<()> {
-        // SAFETY: the scope synchronises before `'env` ends.
-        unsafe { submit(dst.into(), src.into(), shape, &self.options) }
-    }
-
-    /// Queues a run of `plan`, which may then be changed or dropped at once.
-    pub fn run(&self, plan: &Plan<'env>) -> Result<()> {
-        // SAFETY: the scope synchronises before `'env` ends.
-        unsafe { plan.submit(&self.options) }
     }
 }

@@ -10,7 +10,7 @@ pub type pc_graph = *mut c_void;
 pub type pc_graph_node = *mut c_void;
 pub type pc_graph_exec = *mut c_void;
 
-pub const PC_VERSION: u32 = 10000;
+pub const PC_VERSION: u32 = 10100;
 pub const PC_OK: pc_status = 0;
 pub const PC_ERR_INVALID_VALUE: pc_status = 1;
 pub const PC_ERR_OUT_OF_BOUNDS: pc_status = 2;
@@ -28,10 +28,17 @@ pub const PC_MEMORY_DEVICE: pc_memory = 2;
 pub const PC_MEMORY_ARRAY: pc_memory = 3;
 pub const PC_FLAG_ASYNC: u32 = 1;
 pub const PC_FLAG_NO_KERNELS: u32 = 2;
+pub const PC_FLAG_DEFERRED: u32 = 4;
 pub const PC_SIZE_UNKNOWN: u64 = u64::MAX;
 pub const PC_ALLOW_EMPTY: u32 = 1;
 pub const PC_ALLOW_BROADCAST: u32 = 2;
+pub const PC_ALLOW_OVERLAP: u32 = 4;
 pub const PC_MAX_RANK: usize = 8;
+pub const PC_MAX_STRIDED_RANK: usize = 64;
+pub const PC_INDEX_SKIP_NEGATIVE: u32 = 1;
+pub const PC_INDEX_WRAP_NEGATIVE: u32 = 2;
+pub const PC_INDEX_DISJOINT: u32 = 4;
+pub const PC_INDEX_FROM_ONE: u32 = 8;
 pub const PC_PLAN_DISJOINT: u32 = 1;
 
 #[repr(C)]
@@ -82,6 +89,29 @@ structs! {
         src_offset, dst_offset, src_size, dst_size: u64;
         src_memory, dst_memory: pc_memory;
     }
+    pc_strided_params {
+        struct_size, flags: u32;
+        element_size, rank: u64;
+        extent: *const u64;
+        src_stride, dst_stride: *const i64;
+        src_offset, dst_offset, src_size, dst_size: u64;
+        src_memory, dst_memory: pc_memory;
+    }
+    pc_indices {
+        values: *const c_void;
+        value_size: u32;
+        memory: pc_memory;
+        stride: i64;
+        limit: u64;
+    }
+    pc_indexed_params {
+        struct_size, flags: u32;
+        dst, src: pc_indices;
+        count: u64;
+        device_count: *const c_void;
+        device_count_size, reserved: u32;
+        rejected: *mut u64;
+    }
     pc_layout {
         struct_size, reserved: u32;
         bytes: u64;
@@ -103,7 +133,7 @@ macro_rules! sized_defaults {
         /// Zeroed, with `struct_size` set.
         impl Default for $name {
             fn default() -> Self {
-                // SAFETY: the struct holds integers alone.
+                // SAFETY: the struct holds integers and raw pointers alone.
                 let zeroed = unsafe { std::mem::zeroed() };
                 Self { struct_size: std::mem::size_of::<Self>() as u32, ..zeroed }
             }
@@ -116,6 +146,8 @@ sized_defaults!(
     pc_memcpy2d_params,
     pc_memcpy3d_params,
     pc_memcpynd_params,
+    pc_strided_params,
+    pc_indexed_params,
     pc_layout,
     pc_device_info
 );
@@ -145,6 +177,40 @@ extern "C" {
         options: *const pc_options,
         error: *mut pc_error,
     ) -> pc_status;
+    pub fn pc_memcpy_strided(
+        dst: *mut c_void,
+        src: *const c_void,
+        params: *const pc_strided_params,
+        options: *const pc_options,
+        error: *mut pc_error,
+    ) -> pc_status;
+    pub fn pc_memcpy_batch(
+        dsts: *const *mut c_void,
+        srcs: *const *const c_void,
+        sizes: *const usize,
+        count: usize,
+        plan_flags: u32,
+        options: *const pc_options,
+        error: *mut pc_error,
+    ) -> pc_status;
+    pub fn pc_memcpy_batchnd(
+        dsts: *const *mut c_void,
+        srcs: *const *const c_void,
+        params: *const pc_memcpynd_params,
+        count: usize,
+        plan_flags: u32,
+        options: *const pc_options,
+        error: *mut pc_error,
+    ) -> pc_status;
+    pub fn pc_memcpy_indexed(
+        dsts: *const *mut c_void,
+        srcs: *const *const c_void,
+        buffers: usize,
+        block: *const pc_memcpynd_params,
+        indices: *const pc_indexed_params,
+        options: *const pc_options,
+        error: *mut pc_error,
+    ) -> pc_status;
 
     pub fn pc_check2d(
         params: *const pc_memcpy2d_params,
@@ -158,6 +224,11 @@ extern "C" {
     ) -> pc_status;
     pub fn pc_checknd(
         params: *const pc_memcpynd_params,
+        layout: *mut pc_layout,
+        error: *mut pc_error,
+    ) -> pc_status;
+    pub fn pc_check_strided(
+        params: *const pc_strided_params,
         layout: *mut pc_layout,
         error: *mut pc_error,
     ) -> pc_status;
@@ -186,6 +257,13 @@ extern "C" {
         params: *const pc_memcpynd_params,
         error: *mut pc_error,
     ) -> pc_status;
+    pub fn pc_plan_add_strided(
+        plan: *mut pc_plan,
+        dst: *mut c_void,
+        src: *const c_void,
+        params: *const pc_strided_params,
+        error: *mut pc_error,
+    ) -> pc_status;
     pub fn pc_plan_add_indexed(
         plan: *mut pc_plan,
         dst: *mut c_void,
@@ -194,6 +272,15 @@ extern "C" {
         dst_offsets: *const u64,
         src_offsets: *const u64,
         count: usize,
+        error: *mut pc_error,
+    ) -> pc_status;
+    pub fn pc_plan_add_blocks(
+        plan: *mut pc_plan,
+        dsts: *const *mut c_void,
+        srcs: *const *const c_void,
+        buffers: usize,
+        block: *const pc_memcpynd_params,
+        indices: *const pc_indexed_params,
         error: *mut pc_error,
     ) -> pc_status;
     pub fn pc_plan_run(

@@ -1,25 +1,14 @@
 //! The safe layer, on the mock or on a GPU.
 
+mod support;
+
 use std::{
     panic::{catch_unwind, AssertUnwindSafe},
     thread,
 };
 
 use pitchcopy::{ErrorKind::*, *};
-
-const GPU: Device = Device(0);
-
-fn ramp(len: u32) -> Vec<u32> {
-    (0..len).collect()
-}
-
-fn device_ramp(len: u32) -> DeviceBuffer<u32> {
-    DeviceBuffer::from_slice(GPU, &ramp(len)).unwrap()
-}
-
-fn refusal<T: std::fmt::Debug>(result: Result<T>) -> ErrorKind {
-    result.unwrap_err().kind
-}
+use support::*;
 
 #[test]
 fn describes_the_device() -> Result<()> {
@@ -149,7 +138,7 @@ fn refusals_write_nothing() -> Result<()> {
     let backwards = Strided { dst_stride: [-1], ..Strided::new([4]) };
     assert_eq!(refusal(copy(&mut dst[4..], &src, backwards)), OutOfBounds);
     assert_eq!(refusal(backwards.validate()), OutOfBounds);
-    assert_eq!(refusal(copy(&mut dst, &src, Strided::new([1; 9]))), NotSupported);
+    assert_eq!(refusal(copy(&mut dst, &src, Strided::new([1; 65]))), NotSupported);
     assert_eq!(dst, [99; 8]);
     Ok(())
 }
@@ -210,7 +199,7 @@ fn a_scope_waits_however_it_ends() -> Result<()> {
 fn a_queued_run_outlives_its_plan() -> Result<()> {
     let (src, mut middle) = (device_ramp(4), DeviceBuffer::new(GPU, 4)?);
     let mut dst = PinnedBuffer::new(GPU, 4)?;
-    let on_mock = GPU.info()?.name.contains("mock");
+    let on_mock = on_mock();
     let (middle, last) = (Target::from(&mut middle), Target::from(&mut dst));
     Stream::new(GPU)?.scope(|queue| {
         queue.copy(middle, &src, Whole)?;
@@ -274,5 +263,170 @@ fn threads_share_a_stream_and_a_source() -> Result<()> {
         }
     });
     assert_eq!(*dst, ramp(64));
+    Ok(())
+}
+
+#[test]
+fn overlap_is_as_memmove_where_allowed() -> Result<()> {
+    for kind in 0..3 {
+        let mut memory = Memory::new(kind, &ramp(12));
+        let both = memory.target();
+        let up = Strided { dst_offset: 3, ..Strided::new([9]) };
+        assert_eq!(refusal(copy(both, both, up)), Overlap);
+        copy(both, both, AllowOverlap(up))?;
+        let left =
+            Params2d { src_pitch: 3, dst_pitch: 3, src_origin: [1, 0], ..Params2d::new(2, 4) };
+        copy(both, both, AllowOverlap(left))?;
+        let twice = Strided { dst_stride: [0], ..Strided::new([2]) };
+        assert_eq!(refusal(copy(both, both, AllowOverlap(twice))), Overlap);
+
+        let mut expected = ramp(12);
+        expected.copy_within(0..9, 3);
+        expected.chunks_mut(3).for_each(|row| row.copy_within(1.., 0));
+        assert_eq!(memory.to_vec(), expected);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_plan_may_exchange_halves_or_shift() -> Result<()> {
+    let mut buffer = device_ramp(8);
+    let both = Target::from(&mut buffer);
+    let mut plan = Plan::allowing_overlap()?;
+    plan.add_indexed(both, both, Strided::new([2]), &[(0, 2), (2, 0)])?;
+    plan.add(both, both, Strided { dst_offset: 5, src_offset: 4, ..Strided::new([3]) })?;
+    plan.run()?;
+    assert_eq!(buffer.to_vec()?, [2, 3, 0, 1, 4, 4, 5, 6]);
+    Ok(())
+}
+
+#[test]
+fn twelve_shuffled_axes_agree_with_a_loop() -> Result<()> {
+    let mut random = Random(12);
+    for kinds in 0..9 {
+        let order = random.shuffled(12);
+        let shape = Strided {
+            src_stride: std::array::from_fn(|axis| 1 << order[axis]),
+            ..Strided::new([2; 12])
+        };
+        let expected: Vec<u32> =
+            (0..4096).map(|i| (0..12).map(|axis| (i >> axis & 1) << order[axis]).sum()).collect();
+        let (mut dst, mut src) =
+            (Memory::new(kinds, &[0; 4096]), Memory::new(kinds / 3, &ramp(4096)));
+        if kinds % 2 == 0 {
+            copy(dst.target(), src.target(), shape)?;
+        } else {
+            let mut plan = Plan::new()?;
+            let at_run_time = DynStrided::new(&shape.extent, &shape.dst_stride, &shape.src_stride);
+            plan.add(dst.target(), src.target(), at_run_time)?;
+            plan.run()?;
+        }
+        assert_eq!(dst.to_vec(), expected);
+        assert_eq!(shape.layout().bytes, 4 * 4096);
+        assert_eq!(refusal(copy(&mut [0; 4095], src.target(), shape)), OutOfBounds);
+    }
+    copy(&mut [0], &[1], Strided::new([1; 64]))?;
+    assert_eq!(refusal(DynStrided::<u8>::new(&[2, 2], &[1, 2], &[1]).validate()), InvalidValue);
+    Ok(())
+}
+
+#[test]
+fn a_cell_is_refilled_and_read_between_runs() -> Result<()> {
+    let (mut staging, mut result) = (PinnedBuffer::new(GPU, 4)?, vec![0; 4]);
+    let (staging, result) = (SliceCell::new(&mut staging), SliceCell::new(&mut result));
+    let mut device = device_ramp(4);
+    let device = Target::from(&mut device);
+    let (mut upload, mut download) = (Plan::new()?, Plan::new()?);
+    upload.add(device, &staging, Whole)?;
+    download.add(&result, device, Whole)?;
+    let stream = Stream::new(GPU)?;
+    for x in 1..4 {
+        staging.borrow_mut()?.fill(x);
+        upload.run()?;
+        stream.scope(|queue| queue.run(&download))?;
+        assert_eq!(*result.borrow_mut()?, [x; 4]);
+
+        device.fill(10 * x)?;
+        download.run()?;
+        assert_eq!(*result.borrow_mut()?, [10 * x; 4]);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_cell_is_never_copied_and_borrowed_at_once() -> Result<()> {
+    let mut elements = [0; 2];
+    let cell = SliceCell::new(&mut elements);
+    let (rows, src) = (Indexed::rows(1), device_ramp(2));
+    let mut plans = [Plan::new()?, Plan::new()?, Plan::new()?];
+    plans[0].add(&cell, &src, Whole)?;
+    plans[1].add_indexed(&cell, &src, Strided::new([2]), &[(0, 0)])?;
+    plans[2].add_blocks([(&cell, &src)], &rows)?;
+
+    let stream = Stream::new(GPU)?;
+    for way in 0..7 {
+        for borrowed in [true, false] {
+            let loan = borrowed.then(|| cell.borrow_mut().unwrap());
+            let outcome = stream.scope(|queue| {
+                match way {
+                    0 => queue.run(&plans[0]),
+                    1 => queue.run(&plans[1]),
+                    2 => queue.run(&plans[2]),
+                    3 => queue.copy(&cell, &src, Whole),
+                    4 => queue.copy(Target::from(&cell), Target::from(&cell), Whole),
+                    5 => queue.copy_many([(&cell, &src, Whole)]),
+                    _ => queue.copy_indexed([(&cell, &src)], &rows),
+                }?;
+                assert_eq!(refusal(cell.borrow_mut()), InvalidValue);
+                Ok(())
+            });
+            assert_eq!(outcome.is_err(), borrowed, "{way}");
+            assert!(loan.map_or(true, |elements| *elements == [0; 2]));
+        }
+        cell.borrow_mut()?.fill(0);
+    }
+    let _loan = cell.borrow_mut()?;
+    assert_eq!(refusal(copy(&mut [0; 2], &cell, Whole)), InvalidValue);
+    assert_eq!(refusal(plans[0].run()), InvalidValue);
+    plans[0].clear();
+    plans[0].run()
+}
+
+#[test]
+fn a_deferred_scope_has_landed_when_it_ends() -> Result<()> {
+    const LEN: usize = 1 << 18;
+    let (src, mut dst) = (ramp(2 * LEN as u32), vec![0; LEN]);
+    let mut middle = DeviceBuffer::new(GPU, LEN)?;
+    let (middle, last) = (Target::from(&mut middle), Target::from(&mut dst));
+    GPU.prepare()?;
+    Stream::new(GPU)?.deferred_scope(|queue| {
+        queue.copy(middle, &src, Strided { src_stride: [2], ..Strided::new([LEN]) })?;
+        queue.copy(last, middle, Whole)
+    })?;
+    assert!(dst.iter().eq(src.iter().step_by(2)));
+    Ok(())
+}
+
+#[test]
+fn foreign_memory_and_streams_are_borrowed_and_checked() -> Result<()> {
+    let (owner, created) = (device_ramp(4), Stream::new(GPU)?);
+    let (address, host) = (owner.as_ptr() as u64, ramp(4));
+    for raw in [created.as_raw(), 0, 2] {
+        let mut dst = PinnedBuffer::<u32>::new(GPU, 4)?;
+        // SAFETY: the owners outlive both, and the memory is of the primary context.
+        let (stream, src) =
+            unsafe { (Stream::from_raw(raw, GPU), Source::from_device_address(address, 4)) };
+        stream.scope(|queue| queue.copy(&mut dst, src, Whole))?;
+        assert_eq!(*dst, [0, 1, 2, 3]);
+    }
+    created.synchronize()?;
+    // SAFETY: nothing else uses the memory meanwhile, and the last two copies are refused.
+    unsafe {
+        Target::<u32>::from_device_address(address + 4, 2).fill(9)?;
+        assert_eq!(refusal(Target::<u32>::from_device_address(address, 64).fill(7)), OutOfBounds);
+        let not_device = Source::from_device_address(host.as_ptr() as u64, 4);
+        assert_eq!(refusal(copy(&mut [0u32; 4], not_device, Whole)), InvalidValue);
+    }
+    assert_eq!(owner.to_vec()?, [0, 9, 9, 3]);
     Ok(())
 }

@@ -61,6 +61,11 @@ fn structs_match() {
             src_memory dst_memory),
         layout!(pc_memcpynd_params: struct_size flags element_size rank extent src_stride dst_stride
             src_offset dst_offset src_size dst_size src_memory dst_memory),
+        layout!(pc_strided_params: struct_size flags element_size rank extent src_stride dst_stride
+            src_offset dst_offset src_size dst_size src_memory dst_memory),
+        layout!(pc_indices: values value_size memory stride limit),
+        layout!(pc_indexed_params: struct_size flags dst src count device_count device_count_size
+            reserved rejected),
         layout!(pc_layout: struct_size reserved bytes src_begin src_end dst_begin dst_end
             src_slice_stride dst_slice_stride text),
         layout!(pc_device_info: struct_size driver_version memory_bytes backend name),
@@ -78,11 +83,23 @@ fn constants_match_and_none_is_missing() {
         PC_ERR_NOT_SUPPORTED PC_ERR_NO_DRIVER PC_ERR_NO_DEVICE PC_ERR_OUT_OF_MEMORY PC_ERR_DRIVER
         PC_ERR_INTERNAL PC_NO_INDEX PC_MEMORY_AUTO PC_MEMORY_HOST PC_MEMORY_DEVICE PC_MEMORY_ARRAY
         PC_FLAG_ASYNC PC_FLAG_NO_KERNELS PC_SIZE_UNKNOWN PC_ALLOW_EMPTY PC_ALLOW_BROADCAST
-        PC_MAX_RANK PC_PLAN_DISJOINT
+        PC_MAX_RANK PC_PLAN_DISJOINT PC_FLAG_DEFERRED PC_ALLOW_OVERLAP PC_MAX_STRIDED_RANK
+        PC_INDEX_SKIP_NEGATIVE PC_INDEX_WRAP_NEGATIVE PC_INDEX_DISJOINT PC_INDEX_FROM_ONE
     );
     assert_eq!(disagreements(&facts), None);
     let macros = String::from_utf8(compile("-E -dM", "").stdout).unwrap();
     assert_eq!(macros.matches("#define PC_").count(), facts.len());
+}
+
+#[test]
+fn no_function_is_missing() {
+    let header = String::from_utf8(compile("-E -P", "").stdout).unwrap();
+    let before_parentheses = header.split('(').filter_map(|c| c.rsplit([' ', '*']).next());
+    let functions: Vec<_> = before_parentheses.filter(|name| name.starts_with("pc_")).collect();
+    assert!(functions.contains(&"pc_error_string"));
+    for name in functions {
+        assert!(include_str!("../src/sys.rs").contains(&format!("pub fn {name}(")), "{name}");
+    }
 }
 
 #[test]
