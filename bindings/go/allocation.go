@@ -4,7 +4,6 @@ package pitchcopy
 import "C"
 
 import (
-	"cmp"
 	"runtime"
 	"sync"
 	"unsafe"
@@ -43,7 +42,7 @@ func allocate(device Device, kind memoryKind, rowBytes, rows int, padded bool) (
 		pitchOut = &pitch
 	}
 	if rowBytes != 0 && rows != 0 {
-		if err := check(func(e *cError) C.pc_status {
+		if err := checkCollecting(func(e *cError) C.pc_status {
 			return C.pc_alloc(&pointer, pitchOut, C.uint64_t(rowBytes), C.uint64_t(rows),
 				C.pc_memory(kind), C.int32_t(device), e)
 		}); err != nil {
@@ -93,39 +92,4 @@ func (a *allocation) freeIfUnused() error {
 	pointer := a.pointer
 	a.pointer = nil
 	return check(func(e *cError) C.pc_status { return C.pc_free(pointer, e) })
-}
-
-// holdings are allocations that one user has acquired.
-type holdings map[*allocation]struct{}
-
-// hold acquires the buffers of both sides. On failure it keeps those that it got.
-func (h holdings) hold(t *transfer) error {
-	for _, owner := range [...]*allocation{t.dst.owner, t.src.owner} {
-		if _, held := h[owner]; owner != nil && !held {
-			if err := owner.acquire(); err != nil {
-				return err
-			}
-			h[owner] = struct{}{}
-		}
-	}
-	return nil
-}
-
-// share also holds what other does.
-func (h holdings) share(other holdings) {
-	for owner := range other {
-		if _, held := h[owner]; !held {
-			owner.addUser()
-			h[owner] = struct{}{}
-		}
-	}
-}
-
-// release reports the first failure among the frees that it causes.
-func (h holdings) release() (err error) {
-	for owner := range h {
-		err = cmp.Or(err, owner.release())
-	}
-	clear(h)
-	return err
 }

@@ -32,7 +32,8 @@ func NewPitched[T any](device Device, width, height int) (*Buffer[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	shape.memory, shape.stride[Y] = allocated, pitch
+	shape.memory = allocated
+	shape.setAxis(Y, axis{height, pitch})
 	return &Buffer[T]{shape}, nil
 }
 
@@ -48,7 +49,8 @@ func newBuffer[T any](device Device, kind memoryKind, n int) (*Buffer[T], error)
 }
 
 // Close refuses all new uses, and frees the memory once no call, plan or stream holds it. A buffer
-// that is not closed is freed when it and its views are collected.
+// that is not closed is freed when it and its views are collected, and a call that runs out of
+// memory runs the collector before it gives up.
 func (b *Buffer[T]) Close() error {
 	if b.owner == nil {
 		return nil

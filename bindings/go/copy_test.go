@@ -114,7 +114,7 @@ func TestRefusalsWriteNothing(t *testing.T) {
 		"missing stride":     {dst.Strided(0, []int{2}, nil), pair, ErrInvalidValue},
 		"wrapping stride":    {line(dst, 0, 1<<62+1), pair, ErrInvalidValue},
 		"wrapping offset":    {line(dst, 1<<62, 1), pair, ErrInvalidValue},
-		"rank 9":             {dst.Strided(0, make([]int, 9), make([]int, 9)), pair, ErrNotSupported},
+		"rank 65":            {dst.Strided(0, make([]int, 65), make([]int, 65)), pair, ErrNotSupported},
 		"written twice":      {line(dst, 0, 0), pair, ErrOverlap},
 		"read and written":   {src.Sub(X, 0, 2), pair, ErrOverlap},
 	} {

@@ -31,7 +31,7 @@ func (d Device) Info() (DeviceInfo, error) {
 
 // Prepare loads kernels and staging buffers now, so that no later copy waits for that.
 func (d Device) Prepare() error {
-	return check(func(e *cError) C.pc_status { return C.pc_prepare(C.int32_t(d), e) })
+	return checkCollecting(func(e *cError) C.pc_status { return C.pc_prepare(C.int32_t(d), e) })
 }
 
 // Trim gives back staging buffers and worker threads, which return on demand.

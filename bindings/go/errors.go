@@ -3,7 +3,10 @@ package pitchcopy
 // #include <pitchcopy.h>
 import "C"
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // A Status is a class of failure, for use with [errors.Is]. Only [ErrDriver] and [ErrInternal] may
 // leave the destination partly written.
@@ -29,7 +32,7 @@ type Error struct {
 	Status     Status
 	Message    string // the library's own messages give sizes in bytes
 	DriverCode int    // the driver's own result, or 0
-	Index      int    // which of a plan's copies, in the order added; or -1
+	Index      int    // which copy of a plan or list, or which position in the indices; or -1
 	OtherIndex int    // the copy that it overlaps; or -1
 }
 
@@ -42,6 +45,22 @@ func refuse(status Status, format string, values ...any) error {
 }
 
 func closed(what string) error { return refuse(ErrInvalidValue, "the %s is closed", what) }
+
+// inCopy says which copy of a list was at fault, unless the library has.
+func inCopy(index int, err error) error {
+	var detail *Error
+	if !errors.As(err, &detail) || detail.Index >= 0 {
+		return err
+	}
+	named := *detail
+	named.Index, named.Message = index, fmt.Sprintf("copy %d: %s", index, detail.Message)
+	return &named
+}
+
+// checkCollecting is check for a function that allocates.
+func checkCollecting(call func(*cError) C.pc_status) error {
+	return collecting(func() error { return check(call) })
+}
 
 // check lends a C function its pc_error.
 func check(call func(*cError) C.pc_status) error {

@@ -3,6 +3,8 @@ package pitchcopy
 import (
 	"errors"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -23,7 +25,7 @@ func TestQueuedCopyKeepsAClosedBuffer(t *testing.T) {
 	if src.owner.isFreed() {
 		t.Error("the source was freed under a queued copy")
 	}
-	if strings.Contains(must(Device(0).Info()).Name, "mock") && dst.UnsafeSlice()[3] != 0 {
+	if onMock() && dst.UnsafeSlice()[3] != 0 {
 		t.Error("the copy was not queued")
 	}
 	refused(t, Copy(dst.View, src.View), ErrInvalidValue)
@@ -176,6 +178,41 @@ func TestCloseRacesWithCopies(t *testing.T) {
 		})
 		if !src.owner.isFreed() {
 			t.Error("the source outlived its last user")
+		}
+	}
+}
+
+func TestDeferredCopyKeepsItsSliceUntilTheWait(t *testing.T) {
+	const n = 1 << 18
+	stream, dst := must(NewStream(0)), must(NewDevice[int32](0, n))
+	defer dst.Close()
+	values, back := ramp(n), make([]int32, n)
+	collected := make(chan struct{})
+	runtime.SetFinalizer(&values[0], func(*int32) { close(collected) })
+	refused(t, Copy(dst.View, Slice(values), Deferred()), ErrInvalidValue)
+	ok(t, Copy(dst.Flip(X), Slice(values), On(stream), Deferred()))
+	ok(t, Copy(Slice(back), dst.Flip(X), On(stream), Deferred()))
+	if becomesGarbage(collected, 3) {
+		t.Fatal("a queued slice was collected")
+	}
+	ok(t, stream.Synchronize())
+	if !slices.Equal(back, ramp(n)) || !becomesGarbage(collected, 1000) {
+		t.Error("the values are wrong, or the slice outlived its last user")
+	}
+	ok(t, stream.Close())
+}
+
+func TestDroppedBuffersMakeRoom(t *testing.T) {
+	// Four of these cannot fit at once.
+	size := int(must(Device(0).Info()).MemoryBytes/4) + 1
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	for i := range 24 {
+		buffer, one := must(NewDevice[byte](0, size)), String("1")
+		switch i / 8 {
+		case 1:
+			ok(t, Add(must(NewPlan()), buffer.Sub(X, 0, 1), one))
+		case 2:
+			ok(t, Copy(buffer.Sub(X, 0, 1), one, On(must(NewStream(0)))))
 		}
 	}
 }

@@ -4,10 +4,8 @@ package pitchcopy
 import "C"
 
 import (
-	"cmp"
 	"runtime"
 	"sync"
-	"unsafe"
 )
 
 // A Plan is many copies that run together, in no order, any number of times. It is made by
@@ -20,43 +18,57 @@ type Plan struct {
 type plan struct {
 	mutex  sync.RWMutex
 	handle *C.pc_plan // nil once closed
-	held   holdings
-	pinner runtime.Pinner
-	pinned map[unsafe.Pointer]struct{}
+	allow  C.uint32_t // the flags that it was made with
+	held   *holdings
 }
 
 // NewPlan creates an empty plan. One that is not closed is destroyed when it is collected.
-func NewPlan() (*Plan, error) {
-	var handle *C.pc_plan
-	if err := check(func(e *cError) C.pc_status { return C.pc_plan_create(&handle, 0, e) }); err != nil {
+func NewPlan() (*Plan, error) { return newPlan(0) }
+
+// NewPlanAllowingOverlap is [NewPlan] for a plan each of whose runs is as if it read every source
+// before it wrote anything.
+func NewPlanAllowingOverlap() (*Plan, error) { return newPlan(C.PC_ALLOW_OVERLAP) }
+
+func newPlan(allow C.uint32_t) (*Plan, error) {
+	handle, err := createPlan(allow)
+	if err != nil {
 		return nil, err
 	}
-	state := &plan{handle: handle, held: holdings{}, pinned: map[unsafe.Pointer]struct{}{}}
+	state := &plan{handle: handle, allow: allow, held: newHoldings()}
 	// This runs before the pinner's own finalizer, which panics if anything is still pinned.
 	runtime.SetFinalizer(state, (*plan).close)
 	return &Plan{state}, nil
 }
 
+func createPlan(flags C.uint32_t) (handle *C.pc_plan, err error) {
+	err = check(func(e *cError) C.pc_status { return C.pc_plan_create(&handle, flags, e) })
+	return handle, err
+}
+
 // Add checks a copy and adds it to a plan. A refusal leaves the plan as it was.
 func Add[T any](p *Plan, dst, src View[T]) error {
-	return AddIndexed(p, dst, src, []int{0}, []int{0})
+	return holding(func(used *holdings) error {
+		t, err := between(&dst, &src, used)
+		if err != nil {
+			return err
+		}
+		return p.state.add(used, t.addTo)
+	})
 }
 
 // AddIndexed adds one copy for each pair of offsets, which move the views that many elements up
-// through their memory.
+// through their memory. The views have at most [MaxRank] axes.
 func AddIndexed[T any](p *Plan, dst, src View[T], dstOffsets, srcOffsets []int) error {
 	dst.require(len(dstOffsets) == len(srcOffsets), ErrInvalidValue,
 		"%d destination offsets have %d source offsets", len(dstOffsets), len(srcOffsets))
 	to, from := dst.byteOffsets(dstOffsets), src.byteOffsets(srcOffsets)
-	t, err := between(&dst, &src)
-	if err != nil {
-		return err
-	}
-	used := holdings{}
-	if err = used.hold(&t); err == nil {
-		err = p.state.add(&t, used, to, from)
-	}
-	return cmp.Or(err, used.release())
+	return holding(func(used *holdings) error {
+		t, err := between(&dst, &src, used)
+		if err != nil {
+			return err
+		}
+		return p.state.add(used, func(handle *C.pc_plan) error { return t.addOffsetsTo(handle, to, from) })
+	})
 }
 
 func (v *View[T]) byteOffsets(offsets []int) []C.uint64_t {
@@ -91,33 +103,21 @@ func (p *Plan) Clear() error {
 	p.state.mutex.Lock()
 	defer p.state.mutex.Unlock()
 	C.pc_plan_clear(p.state.handle)
-	return p.state.letGo()
+	return p.state.held.release()
 }
 
 // Close destroys the plan. It harms no queued run.
 func (p *Plan) Close() error { return p.state.close() }
 
-func (p *plan) add(t *transfer, used holdings, dstOffsets, srcOffsets []C.uint64_t) error {
+// add has the plan take over what a successful call used, with no gap in its pinning.
+func (p *plan) add(used *holdings, call func(*C.pc_plan) error) error {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.handle == nil {
 		return closed("plan")
 	}
-	// C keeps the pointers past the call, so they are pinned without a gap from before it.
-	var meanwhile runtime.Pinner
-	defer meanwhile.Unpin()
-	sides := [...]unsafe.Pointer{unsafe.Pointer(t.dst.address()), unsafe.Pointer(t.src.address())}
-	for _, pointer := range sides {
-		meanwhile.Pin(pointer)
-	}
-	if err := t.addTo(p.handle, dstOffsets, srcOffsets); err != nil {
+	if err := call(p.handle); err != nil {
 		return err
-	}
-	for _, pointer := range sides {
-		if _, pinned := p.pinned[pointer]; !pinned {
-			p.pinner.Pin(pointer)
-			p.pinned[pointer] = struct{}{}
-		}
 	}
 	p.held.share(used)
 	return nil
@@ -129,8 +129,11 @@ func (p *plan) use(options []Option, call func(*cOptions, *cError) C.pc_status) 
 	if p.handle == nil {
 		return closed("plan")
 	}
-	return submit(options, p.held, func(raw *cOptions) error {
-		return check(func(e *cError) C.pc_status { return call(raw, e) })
+	return submit(options, p.held, func(chosen settings) error {
+		if chosen.allow&^p.allow != 0 {
+			return refuse(ErrInvalidValue, "a plan allows overlap only if NewPlanAllowingOverlap made it")
+		}
+		return check(func(e *cError) C.pc_status { return call(chosen.raw, e) })
 	})
 }
 
@@ -139,11 +142,5 @@ func (p *plan) close() error {
 	defer p.mutex.Unlock()
 	C.pc_plan_destroy(p.handle)
 	p.handle = nil
-	return p.letGo()
-}
-
-func (p *plan) letGo() error {
-	p.pinner.Unpin()
-	clear(p.pinned)
 	return p.held.release()
 }

@@ -35,11 +35,14 @@ func TestToolchainAgreesWithTheHeader(t *testing.T) {
 		"PC_MEMORY_HOST":       uintptr(hostMemory),
 		"PC_MEMORY_DEVICE":     uintptr(deviceMemory),
 		"PC_MAX_RANK":          MaxRank,
+		"PC_MAX_STRIDED_RANK":  MaxViewRank,
 	}
 	for name, goType := range map[string]reflect.Type{
 		"pc_error":           reflect.TypeFor[cError](),
 		"pc_options":         reflect.TypeFor[cOptions](),
 		"pc_memcpynd_params": reflect.TypeFor[cParams](),
+		"pc_indices":         reflect.TypeFor[cIndices](),
+		"pc_indexed_params":  reflect.TypeFor[cIndexedParams](),
 		"pc_device_info":     reflect.TypeFor[cDeviceInfo](),
 	} {
 		facts["sizeof("+name+")"] = goType.Size()
