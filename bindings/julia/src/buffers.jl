@@ -3,16 +3,15 @@ mutable struct Buffer{Kind,T,N} <: AbstractArray{T,N}
     pointer::Ptr{T}
     const dims::Dims{N}
     const device::Int32
+    const owned::Bool
+end
 
-    function Buffer{Kind,T,N}(
-        ::UndefInitializer,
-        dims::Dims{N};
-        device::Integer = 0,
-    ) where {Kind,T,N}
-        check_element(T)
-        bytes = byte_count(T, dims)
-        pointer = Ref(C_NULL)
-        bytes == 0 || @checked pc_alloc(
+function Buffer{Kind,T,N}(::UndefInitializer, dims::Dims{N}; device::Integer = 0) where {Kind,T,N}
+    check_element(T)
+    bytes = byte_count(T, dims)
+    pointer = Ref(C_NULL)
+    bytes == 0 || collecting() do
+        @checked pc_alloc(
             pointer::Ref{Ptr{Cvoid}},
             C_NULL::Ptr{UInt64},
             bytes::UInt64,
@@ -20,8 +19,8 @@ mutable struct Buffer{Kind,T,N} <: AbstractArray{T,N}
             Kind::UInt32,
             device::Int32,
         )
-        return finalizer(release, new{Kind,T,N}(pointer[], dims, device))
     end
+    return finalizer(release, Buffer{Kind,T,N}(pointer[], dims, device, true))
 end
 
 """
@@ -62,6 +61,25 @@ function Buffer{Kind}(A::AbstractArray{T}; device::Integer = 0) where {Kind,T}
 end
 
 """
+    unsafe_wrap(DeviceArray, pointer::Ptr{T}, dims; device = 0)
+    unsafe_wrap(PinnedArray, pointer::Ptr{T}, dims; device = 0)
+
+An array over memory from elsewhere, which it never frees. The memory must stay valid while any
+copy, plan or stream uses it. For padded rows, wrap the padded array and take a view.
+"""
+function Base.unsafe_wrap(
+    ::Type{Buffer{Kind}},
+    pointer::Ptr{T},
+    dims::Union{Integer,Tuple{Vararg{Integer}}};
+    device::Integer = 0,
+) where {Kind,T}
+    check_element(T)
+    extent = map(Int, Tuple(dims))
+    byte_count(T, extent) == 0 || pointer != C_NULL || throw(ArgumentError("the pointer is null"))
+    return Buffer{Kind,T,length(extent)}(pointer, extent, device, false)
+end
+
+"""
     pitched(T, dims...; device = 0)
 
 An uninitialised device array whose columns are padded to 512 bytes, as a view of the padded one.
@@ -85,9 +103,10 @@ function byte_count(T::Type, dims::Dims)::Int
     return foldl(Base.checked_mul, dims; init = Base.aligned_sizeof(T))
 end
 
+# Null if the memory is not the array's to free.
 function take_pointer!(A::Buffer)::Ptr{Cvoid}
     pointer, A.pointer = A.pointer, C_NULL
-    return pointer
+    return A.owned ? pointer : C_NULL
 end
 
 # pc_free waits for queued work, so the order in which finalizers run does not matter.
@@ -98,7 +117,8 @@ release(A::Buffer)::Int32 =
     unsafe_free!(A)
 
 Waits for queued work, then frees a device or pinned array ahead of the collector. Any later use
-throws. It is unsafe only in that no other thread may be using the array.
+throws. It is unsafe only in that no other thread may be using the array. A wrapped array is only
+detached from its memory.
 """
 unsafe_free!(A::Buffer)::Nothing = @checked pc_free(take_pointer!(A)::Ptr{Cvoid})
 

@@ -15,7 +15,7 @@ function device_info(device::Integer = 0)::NamedTuple
 end
 
 "Loads kernels and staging buffers now, so that no later copy waits for that."
-prepare(device::Integer = 0)::Nothing = @checked pc_prepare(device::Int32)
+prepare(device::Integer = 0)::Nothing = collecting(() -> @checked pc_prepare(device::Int32))
 
 "Gives back staging buffers and worker threads, which return on demand."
 trim()::Nothing = @ccall library.pc_trim()::Cvoid

@@ -2,8 +2,9 @@
 A refusal or failure from the library.
 
 `status` is one of $(join(map(s -> "`:$s`", STATUSES), ", ")).
-Only the last two may leave the destination partly written. `index` and `other_index` number a
-plan's copies from 1, or are `nothing`. `message` is the library's own: it counts bytes, from 0.
+Only the last two may leave the destination partly written. `index` and `other_index` number the
+copies of a plan or list, or the positions in the indices, from 1; or they are `nothing`. `message`
+is the library's own: it counts bytes, from 0.
 """
 struct PitchCopyError <: Exception
     status::Symbol

@@ -10,7 +10,7 @@ end
     cube, stream = ramp(4, 4, 4), Stream()
     A, B = Host(zeros(4, 4)), DeviceArray(cube)
     @test copyto!(A, view(B, 2, :, :); stream) === A
-    if A isa PinnedArray && occursin("mock", PitchCopy.device_info().name)
+    if A isa PinnedArray && on_mock()
         @test all(iszero, A)
     end
     synchronize(stream)
@@ -74,7 +74,7 @@ end
     @test_throws "cannot be indexed" B[1]
     @test_throws BoundsError PinnedArray(A)[9]
     @test failure(() -> DeviceArray{UInt8}(undef, 2^45)).status == :out_of_memory
-    @test failure(() -> DeviceArray(ones(ntuple(_ -> 1, 9)))).status == :not_supported
+    @test failure(() -> DeviceArray(ones(ntuple(_ -> 1, 65)))).status == :not_supported
     @test failure(() -> copyto!(view(B, :, 1:2), view(B, :, 2:3))).status == :overlap
     @test iszero(A) && Array(B) == ramp(2, 4)
 
@@ -92,4 +92,30 @@ end
     fill!(view(B, :, 4:3), 0)
     run!(Plan())
     @test Array(B) == ramp(2, 3)
+end
+
+@testset "twelve shuffled dimensions" begin
+    host, order = ramp(ntuple(_ -> 2, 12)...), randperm(Xoshiro(12), 12)
+    src, expected = PermutedDimsArray(DeviceArray(host), order), permutedims(host, order)
+    @test Array(src) == expected
+    @test only(copy_many!([zero(host)], [src])) == expected
+    run!(push!(Plan(), host, src))
+    @test host == expected
+    @test Array(DeviceArray(zeros(0, ntuple(_ -> 2, 9)...))) == zeros(0, ntuple(_ -> 2, 9)...)
+end
+
+@testset "overlap where it is allowed, in a $Kind" for Kind in KINDS
+    A = Kind(ramp(8))
+    pitchcopy!(view(A, 3:8), view(A, 1:6); allow_overlap = true)
+    @test Array(A) == [1, 2, 1, 2, 3, 4, 5, 6]
+    halves = [view(A, 1:4), view(A, 5:8)]
+    @test failure(() -> copy_many!(halves, reverse(halves))).status == :overlap
+    copy_many!(halves, reverse(halves); allow_overlap = true)
+    @test Array(A) == [3, 4, 5, 6, 1, 2, 1, 2]
+    run!(push!(Plan(; allow_overlap = true), A, view(A, 8:-1:1)))
+    @test Array(A) == [2, 1, 2, 1, 6, 5, 4, 3]
+    @test failure(() -> copy_indexed!(A, A, 2:3, Kind([1, 2]))).status == :overlap
+    copy_indexed!(A, A, 2:3, Kind([1, 2]); allow_overlap = true)
+    copy_indexed!(A, A, [8], Kind([5]); disjoint = true)
+    @test Array(A) == [2, 2, 1, 1, 6, 5, 4, 6]
 end

@@ -11,7 +11,7 @@ end
 @testset "structs and constants match the header" begin
     declared(prefix) = filter(startswith(prefix), string.(names(PitchCopy; all = true)))
     value(name) = getfield(PitchCopy, Symbol(name))
-    @test length(declared("pc_")) == 4 && "PC_MAX_RANK" in declared("PC_")
+    @test length(declared("pc_")) == 7 && "PC_MAX_RANK" in declared("PC_")
 
     facts = Any[name => value(name) for name in declared("PC_")]
     for (number, status) in enumerate(PitchCopy.STATUSES)

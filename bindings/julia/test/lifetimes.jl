@@ -95,3 +95,33 @@ end
     end
     @test dst == 1:32
 end
+
+@testset "a deferred copy keeps its array, even one that grows, until the wait" begin
+    stream, device, back = Stream(), DeviceArray(zeros(2^16)), zeros(2^16)
+    @test_throws "needs a PitchCopy.Stream" copyto!(back, device; deferred = true)
+    src = abandon(Array, ramp(2^16)) do A
+        copyto!(device, view(A, 2^16:-1:1); stream, deferred = true)
+        resize!(A, 2^20)
+        fill!(A, 0)
+    end
+    fill!(view(device, 1:1), -1; stream, deferred = true)
+    copyto!(back, device; stream, deferred = true)
+    @test is_alive(src)
+    synchronize(stream)
+    @test back == [-1; 2^16-1:-1:1]
+    @test !is_alive(src)
+end
+
+@noinline function allocate_and_drop(size, holder)
+    A = DeviceArray{UInt8}(undef, size)
+    holder == :plan && push!(Plan(), view(A, 1:1), [0x01])
+    holder == :stream && fill!(view(A, 1:1), 1; stream = Stream())
+    return length(A)
+end
+
+@testset "dropped arrays make room, held by $holder" for holder in (:none, :plan, :stream)
+    # Four of these cannot fit at once.
+    size = Int(PitchCopy.device_info().memory_bytes ÷ 4 + 1)
+    @test all(_ -> allocate_and_drop(size, holder) == size, 1:8)
+end
+GC.gc()

@@ -1,8 +1,10 @@
-using LinearAlgebra, PitchCopy, Test
+push!(LOAD_PATH, joinpath(@__DIR__, "standins"))
+using CUDA, LinearAlgebra, PitchCopy, Test
 
 @testset "lint" begin
-    @test isempty(detect_ambiguities(PitchCopy))
-    @test isempty(detect_unbound_args(PitchCopy))
+    modules = (PitchCopy, Base.get_extension(PitchCopy, :PitchCopyCUDAExt))
+    @test isempty(detect_ambiguities(modules...))
+    @test isempty(detect_unbound_args(modules...))
     @test isempty(Docs.undocumented_names(PitchCopy))
     @test all(name -> isdefined(PitchCopy, name), names(PitchCopy))
 end

@@ -1,6 +1,10 @@
-using PitchCopy, Test
+using PitchCopy, Random, Test
 
 ramp(dims...) = reshape(collect(1.0:prod(dims)), dims)
+
+on_mock() = occursin("mock", PitchCopy.device_info().name)
+
+const KINDS = (Array, PinnedArray, DeviceArray)
 
 function failure(action)
     try
@@ -16,4 +20,8 @@ end
     include("header.jl")
     include("copies.jl")
     include("lifetimes.jl")
+    include("batches.jl")
+    include("foreign.jl")
+    include("v1.jl")
+    include("cuda.jl")
 end
