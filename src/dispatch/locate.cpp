@@ -82,20 +82,21 @@ pc_location locate_in(const Backend &backend, uint64_t address, pc_memory declar
     return answer;
 }
 
-void LocationCache::search(Latest &latest, uint64_t address, pc_memory declared,
-                           const Backend *preferred) {
-    auto known = by_end_.upper_bound(address);
-    if (known == by_end_.end() || !mapping_of(known->second.location).holds(address)) {
-        const Located found = locate(address, declared, preferred);
-        const Range mapping = mapping_of(found.location);
-        if (!mapping.holds(address)) {
-            latest = {{}, &latest.unmapped, found};
-            return;
+const Located &LocationCache::Recent::search(uint8_t &hint, uint64_t address, pc_memory declared,
+                                             const Backend *preferred) {
+    for (size_t slot = 0; slot < std::min(stored, capacity); ++slot) {
+        if (address - mappings[slot].begin < mappings[slot].end - mappings[slot].begin) {
+            hint = static_cast<uint8_t>(slot);
+            return answers[slot];
         }
-        known = by_end_.insert_or_assign(known, mapping.end, found);
     }
-    latest.mapping = mapping_of(known->second.location);
-    latest.located = &known->second;
+    const Located found = locate(address, declared, preferred);
+    const Range mapping = mapping_of(found.location);
+    if (!mapping.holds(address))
+        return unmapped = found;
+    hint = static_cast<uint8_t>(stored++ % capacity);
+    mappings[hint] = mapping;
+    return answers[hint] = found;
 }
 
 } // namespace pitchcopy

@@ -6,7 +6,6 @@
 #include "dispatch/backend.hpp"
 
 #include <array>
-#include <map>
 
 namespace pitchcopy {
 
@@ -31,30 +30,40 @@ inline Range mapping_of(const pc_location &location) {
     return {std::max(location.mapped_begin, place.begin), std::min(location.mapped_end, place.end)};
 }
 
-// Lets a call with many pointers ask the driver once for each allocation. Pageable memory has no
-// known extent, so each pointer into it is asked about.
+// Lets a call with many pointers ask the driver once for each allocation, by remembering the latest
+// few dozen of each side. Pageable memory has no known extent, so each pointer into it is asked
+// about.
 class LocationCache {
 public:
+    // Not defaulted, so that the answers, which are many kilobytes, are never zeroed.
+    LocationCache() noexcept {} // NOLINT(clang-analyzer-optin.cplusplus.UninitializedObject)
+
     // As `locate`. The answer lasts until the next call with that role.
     const Located &find(uint64_t address, const Role &role, pc_memory declared,
                         const Backend *preferred) {
-        Latest &latest = latest_[&role == &destination ? 1 : 0];
-        if (!latest.mapping.holds(address))
-            search(latest, address, declared, preferred);
-        return *latest.located;
+        Recent &recent = sides_[&role == &destination ? 1 : 0];
+        uint8_t &hint = recent.hints[(address >> page_bits) % recent.hints.size()];
+        if (recent.mappings[hint].holds(address))
+            return recent.answers[hint];
+        return recent.search(hint, address, declared, preferred);
     }
 
 private:
-    struct Latest {
-        Range mapping;
-        const Located *located;
-        Located unmapped; // where `located` points, for an answer that holds for one address
+    static constexpr int page_bits = 21; // GPUs hand out memory in pages of 2 MiB
+    static constexpr size_t capacity = 32;
+
+    struct Recent {
+        const Located &search(uint8_t &hint, uint64_t address, pc_memory declared,
+                              const Backend *preferred);
+
+        std::array<uint8_t, 128> hints{}; // by page: the slot that last answered for it
+        std::array<Range, capacity> mappings{};
+        std::array<Located, capacity> answers; // set where the mapping is not empty
+        Located unmapped;                      // an answer that holds for one address
+        size_t stored = 0;
     };
 
-    void search(Latest &latest, uint64_t address, pc_memory declared, const Backend *preferred);
-
-    std::array<Latest, 2> latest_{};     // a list's two sides each tend to stay in an allocation
-    std::map<uint64_t, Located> by_end_; // of the mapping
+    std::array<Recent, 2> sides_;
 };
 
 } // namespace pitchcopy

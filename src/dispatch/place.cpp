@@ -23,9 +23,7 @@ namespace {
 }
 
 void check_kind(const Region &region, pc_kind kind) {
-    const bool on_host = kind == PC_KIND_PAGEABLE || kind == PC_KIND_PINNED;
-    if ((region.memory == PC_MEMORY_DEVICE && on_host) ||
-        (region.memory == PC_MEMORY_HOST && kind == PC_KIND_DEVICE))
+    if (!is_as_declared(kind, region.memory))
         refuse_kind(region, kind);
 }
 

@@ -22,6 +22,13 @@ struct Owners {
     const Backend *dst, *src;
 };
 
+// Managed memory is of both kinds.
+inline bool is_as_declared(pc_kind kind, pc_memory declared) {
+    if (declared == PC_MEMORY_DEVICE)
+        return kind != PC_KIND_PAGEABLE && kind != PC_KIND_PINNED;
+    return declared != PC_MEMORY_HOST || kind != PC_KIND_DEVICE;
+}
+
 // Each may be null.
 struct Placement {
     const Backend *preferred;         // is asked first, and takes the arrays

@@ -82,10 +82,9 @@ const Backend *place_list(pc_index_list &list, const pc_indices &given, const Ro
     if (given.values == nullptr)
         return nullptr;
     const pc_kind kind = values.kind(given.memory, placement);
-    if (given.memory == PC_MEMORY_DEVICE && kind_is_host(kind))
-        values.refuse_kind(kind, "its memory field is PC_MEMORY_DEVICE");
-    if (given.memory == PC_MEMORY_HOST && kind == PC_KIND_DEVICE)
-        values.refuse_kind(kind, "its memory field is PC_MEMORY_HOST");
+    if (!is_as_declared(kind, given.memory))
+        values.refuse_kind(kind, given.memory == PC_MEMORY_HOST ? "is declared PC_MEMORY_HOST"
+                                                                : "is declared PC_MEMORY_DEVICE");
     return kind_is_host(kind) ? nullptr : values.place_for_device(list.place, placement);
 }
 

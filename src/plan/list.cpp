@@ -9,8 +9,8 @@
 namespace pitchcopy {
 namespace {
 
-// Room for this many transfers is taken at once. More may not be needed, since neighbours share.
-constexpr size_t transfers_reserved = 4096;
+// Room for up to this many transfers is taken at once; pages that are not needed are never touched.
+constexpr size_t transfers_reserved = size_t{1} << 18;
 
 bool same_place(const Place &one, const Place &other) {
     return std::memcmp(&one, &other, sizeof one) == 0;
@@ -49,13 +49,13 @@ public:
     }
 
     // Takes the common copy, which is plainly right. For any other it changes nothing.
-    bool try_add(const FlatCopy &copy) {
+    bool try_add(const FlatCopy &copy, pc_memory dst_memory, pc_memory src_memory) {
         const auto &[dst, src, bytes, index] = copy;
         if (dst == 0 || src == 0 || !fits_63_bits(dst | src | bytes) ||
             (dst < src + bytes && src < dst + bytes))
             return false;
-        const Located *from = plainly_placed({src, src + bytes}, source);
-        const Located *to = plainly_placed({dst, dst + bytes}, destination);
+        const Located *from = plainly_placed({src, src + bytes}, source, src_memory);
+        const Located *to = plainly_placed({dst, dst + bytes}, destination, dst_memory);
         if (from == nullptr || to == nullptr)
             return false;
         store(copy, {to->owner, from->owner}, to->location.place, from->location.place);
@@ -64,11 +64,15 @@ public:
 
     // The request has passed check_copies, and has rank 0.
     void add(Request &request, uint64_t index) {
-        const Owners owners = place(request, placement_);
         const Transfer &flat = request.transfer;
+        const FlatCopy copy{flat.dst.address, flat.src.address, flat.row_bytes, index};
+        // A request's memory is placed by its pointers, which need not be its first bytes.
+        if (copy.dst == request.dst.pointer && copy.src == request.src.pointer &&
+            try_add(copy, request.dst.memory, request.src.memory))
+            return;
+        const Owners owners = place(request, placement_);
         needs_ |= overlap_needs(request.overlaps);
-        store({flat.dst.address, flat.src.address, flat.row_bytes, index}, owners, flat.dst.place,
-              flat.src.place);
+        store(copy, owners, flat.dst.place, flat.src.place);
     }
 
     void run(const pc_options &options) {
@@ -90,13 +94,15 @@ private:
         Place dst_place, src_place;
     };
 
-    // Null unless the range is pageable, or lies in one mapping that grants the access.
-    const Located *plainly_placed(Range range, const Role &role) const {
+    // Null unless the range is of its declared kind, and is pageable or lies in one mapping that
+    // grants the access.
+    const Located *plainly_placed(Range range, const Role &role, pc_memory declared) const {
         const Located &found =
-            placement_.cache->find(range.begin, role, PC_MEMORY_AUTO, placement_.preferred);
-        const bool plain =
-            found.owner == nullptr || (mapping_of(found.location).holds(range) &&
-                                       (found.location.place.access & role.access) != 0);
+            placement_.cache->find(range.begin, role, declared, placement_.preferred);
+        const Place &place = found.location.place;
+        const bool plain = is_as_declared(place.kind, declared) &&
+                           (found.owner == nullptr || (mapping_of(found.location).holds(range) &&
+                                                       (place.access & role.access) != 0));
         return plain ? &found : nullptr;
     }
 
@@ -186,7 +192,7 @@ void run_flat_list(const ListPointers &list, const size_t *sizes, PlanFlags flag
     for_each_listed(list.count, [&](size_t index) {
         const FlatCopy copy{reinterpret_cast<uintptr_t>(list.dsts[index]),
                             reinterpret_cast<uintptr_t>(list.srcs[index]), sizes[index], index};
-        if (copy.bytes == 0 || flat.try_add(copy))
+        if (copy.bytes == 0 || flat.try_add(copy, PC_MEMORY_AUTO, PC_MEMORY_AUTO))
             return true;
         if (!fits_63_bits(copy.bytes))
             fail(PC_ERR_INVALID_VALUE, "sizes[%zu] %zu overflows 63 bits", index, sizes[index]);

@@ -71,6 +71,9 @@ struct Entries {
                     {address_of_copy(each.dst, copy), address_of_copy(each.src, copy)});
         }
         fake.options = *job->options;
+        fake.job_flags = job->flags;
+        if (job->count != 0 && job->transfers->indexing != nullptr)
+            fake.indexing = *job->transfers->indexing;
         fake.compiled = job->compiled != nullptr;
         int state = 0;
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
@@ -129,6 +132,7 @@ pc_status note_device(int32_t device) {
 void fill_cuda(pc_backend &table) {
     using Cuda = Entries<cuda_fake>;
     Cuda::fill(table, "cuda");
+    table.features = PC_FEATURE_INDEXING | PC_FEATURE_OVERLAP | PC_FEATURE_DEFERRED;
     table.compile = compile;
     table.release = release;
     table.graph_add = [](pc_graph_node *node, pc_graph graph, const pc_graph_node *, size_t,

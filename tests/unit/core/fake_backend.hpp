@@ -27,9 +27,11 @@ struct Fake {
     int jobs = 0, compiles = 0, releases = 0, locates = 0;
     int32_t device = -1; // of the latest call that named one
     uint64_t freed = 0;
-    std::vector<Transfer> transfers; // of the latest job, as are the next four
+    std::vector<Transfer> transfers; // of the latest job, as are the next six
     std::vector<Copy> copies;
     pc_options options{};
+    uint64_t job_flags = 0;
+    pc_indexing indexing{};
     bool compiled = false;
     bool cancellable = false;
 
@@ -43,7 +45,7 @@ struct Fake {
 
 extern Fake cuda_fake, plugin_fake;
 
-// Has the required entries and devices alone.
+// Has the required entries and devices alone, and no features.
 pc_status plugin_init(uint32_t abi, const pc_services *services, pc_backend *table,
                       pc_error *error);
 
