@@ -47,7 +47,7 @@ typedef struct pc_place {
     uint64_t words[2];   /* the back end's own; equal throughout an allocation */
 } pc_place;
 
-/* Arrives zeroed but for its size. */
+/* Arrives zeroed but for its size and `stream`. */
 typedef struct pc_location {
     uint32_t struct_size;
     uint32_t texel_bytes; /* arrays */
@@ -56,6 +56,9 @@ typedef struct pc_location {
      * again for each other piece that a copy touches. Zeros stand for the whole range. */
     uint64_t mapped_begin, mapped_end;
     uint64_t array_extent[3]; /* texels, rows, and slices or layers; each at least 1 */
+    /* An input, since 1.1: the stream of the async call that asks, else 0. Memory that a graph
+     * allocates may be known only to the capture on that stream. */
+    pc_stream stream;
 } pc_location;
 
 /* ---- What to copy ---- */

@@ -2,7 +2,6 @@
 #include "api/boundary.hpp"
 
 #include "api/indexed.hpp"
-#include "dispatch/registry.hpp"
 #include "plan/list.hpp"
 
 #include <cinttypes>
@@ -61,6 +60,6 @@ pc_status pc_memcpy_indexed(void *const *dsts, const void *const *srcs, size_t b
     return entered(error, [&] {
         IndexedCopy copy = read_indexed(dsts, srcs, buffers, block, indices);
         const pc_options chosen = read_options(options);
-        run_once(group_of(copy, named_backend(chosen.backend), nullptr), chosen);
+        run_once(group_of(copy, placement_for(chosen, nullptr)), chosen);
     });
 }

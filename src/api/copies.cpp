@@ -3,7 +3,6 @@
 
 #include "core/check.hpp"
 #include "core/params.hpp"
-#include "dispatch/registry.hpp"
 #include "plan/copy_group.hpp"
 
 using namespace pitchcopy;
@@ -79,8 +78,7 @@ pc_status pc_memcpy_strided(void *dst, const void *src, const pc_strided_params 
         if (many.fits_one_transfer())
             run_copy(many.request(), dst, src, chosen);
         else
-            run_once(group_of(many, dst, src, {named_backend(chosen.backend), nullptr, nullptr}),
-                     chosen);
+            run_once(group_of(many, dst, src, placement_for(chosen, nullptr)), chosen);
     });
 }
 

@@ -68,7 +68,7 @@ pc_status pc_free(void *pointer, pc_error *error) {
         return PC_OK;
     return entered(error, [&] {
         const auto address = reinterpret_cast<uintptr_t>(pointer);
-        const Located found = locate(address, PC_MEMORY_AUTO, nullptr);
+        const Located found = locate(address, PC_MEMORY_AUTO, {});
         const pc_place &place = found.location.place;
         if (found.owner == nullptr || place.kind == PC_KIND_UNMAPPED)
             fail(PC_ERR_INVALID_VALUE, "pointer %p was not allocated, or has been freed", pointer);

@@ -56,8 +56,9 @@ void refuse_needs(const Backend &backend, Needs needs) {
     check_copies(request, dst, src);
 
     Transfer &transfer = request.transfer;
-    const Backend *named = named_backend(options.backend);
-    Owners owners = place(request, {named, nullptr, nullptr});
+    const Placement placement = placement_for(options, nullptr);
+    const Backend *named = placement.context.preferred;
+    Owners owners = place(request, placement);
     if (named != nullptr && is_host(transfer.dst) && is_host(transfer.src)) {
         disown_if_foreign(transfer.dst, owners.dst, named);
         disown_if_foreign(transfer.src, owners.src, named);

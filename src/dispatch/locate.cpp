@@ -7,9 +7,10 @@
 namespace pitchcopy {
 namespace {
 
-pc_location blank_location() {
+pc_location blank_location(pc_stream stream) {
     pc_location location{};
     location.struct_size = sizeof location;
+    location.stream = stream;
     return location;
 }
 
@@ -19,7 +20,8 @@ int weight(pc_status status) {
 
 class Inquiry {
 public:
-    Inquiry(uint64_t address, pc_memory declared) : address_(address), declared_(declared) {}
+    Inquiry(uint64_t address, pc_memory declared, pc_stream stream)
+        : address_(address), stream_(stream), declared_(declared) {}
 
     // `answer` arrives blank, and is blank again unless the address is claimed.
     bool is_claimed_by(const Backend &backend, Located &answer) {
@@ -30,7 +32,7 @@ public:
             answer.owner = &backend;
             return true;
         }
-        answer.location = blank_location();
+        answer.location = blank_location(stream_);
         if (status == PC_OK)
             answered_ = true;
         else
@@ -55,6 +57,7 @@ private:
     }
 
     uint64_t address_;
+    pc_stream stream_;
     pc_memory declared_;
     bool answered_ = false;
     std::optional<Failure> most_telling_;
@@ -62,16 +65,19 @@ private:
 
 } // namespace
 
-pc_location locate_in(const Backend &backend, uint64_t address, pc_memory declared) {
-    pc_location location = blank_location();
+pc_location locate_in(const Backend &backend, uint64_t address, pc_memory declared,
+                      pc_stream stream) {
+    pc_location location = blank_location(stream);
     call(backend, &pc_backend::locate, "locate", address, declared, &location);
     return location;
 }
 
-[[gnu::hot]] Located locate(uint64_t address, pc_memory declared, const Backend *preferred) {
-    Inquiry inquiry(address, declared);
+[[gnu::hot]] Located locate(uint64_t address, pc_memory declared, LocateContext context) {
+    const auto [preferred, stream] = context;
+    Inquiry inquiry(address, declared, stream);
     Located answer{};
     answer.location.struct_size = sizeof answer.location;
+    answer.location.stream = stream;
     if (preferred != nullptr && inquiry.is_claimed_by(*preferred, answer))
         return answer;
     for (const Backend &backend : gpu_backends()) {
@@ -83,19 +89,20 @@ pc_location locate_in(const Backend &backend, uint64_t address, pc_memory declar
 }
 
 const Located &LocationCache::Recent::search(uint8_t &hint, uint64_t address, pc_memory declared,
-                                             const Backend *preferred) {
-    for (size_t slot = 0; slot < std::min(stored, capacity); ++slot) {
-        if (address - mappings[slot].begin < mappings[slot].end - mappings[slot].begin) {
+                                             LocateContext context) {
+#pragma GCC unroll 8
+    for (size_t slot = 0; slot < capacity; ++slot) {
+        if (mappings[slot].holds(address)) {
             hint = static_cast<uint8_t>(slot);
             return answers[slot];
         }
     }
-    const Located found = locate(address, declared, preferred);
+    const Located found = locate(address, declared, context);
     const Range mapping = mapping_of(found.location);
     if (!mapping.holds(address))
         return unmapped = found;
     hint = static_cast<uint8_t>(stored++ % capacity);
-    mappings[hint] = mapping;
+    mappings[hint] = {mapping.begin, mapping.end - mapping.begin};
     return answers[hint] = found;
 }
 

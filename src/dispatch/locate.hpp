@@ -14,11 +14,18 @@ struct Located {
     pc_location location;
 };
 
-// Asks one back end, and throws if it fails.
-pc_location locate_in(const Backend &backend, uint64_t address, pc_memory declared);
+// What the call that asks knows already.
+struct LocateContext {
+    const Backend *preferred; // is asked first, and takes the arrays; may be null
+    pc_stream stream;         // of an async call, else 0
+};
 
-// Asks each GPU back end until one claims the address; `preferred`, if there is one, first.
-Located locate(uint64_t address, pc_memory declared, const Backend *preferred);
+// Asks one back end, and throws if it fails.
+pc_location locate_in(const Backend &backend, uint64_t address, pc_memory declared,
+                      pc_stream stream);
+
+// Asks each GPU back end until one claims the address.
+Located locate(uint64_t address, pc_memory declared, LocateContext context);
 
 // The addresses around a location that are mapped as one piece; none for pageable memory or a hole.
 inline Range mapping_of(const pc_location &location) {
@@ -40,24 +47,30 @@ public:
 
     // As `locate`. The answer lasts until the next call with that role.
     const Located &find(uint64_t address, const Role &role, pc_memory declared,
-                        const Backend *preferred) {
+                        LocateContext context) {
         Recent &recent = sides_[&role == &destination ? 1 : 0];
         uint8_t &hint = recent.hints[(address >> page_bits) % recent.hints.size()];
         if (recent.mappings[hint].holds(address))
             return recent.answers[hint];
-        return recent.search(hint, address, declared, preferred);
+        return recent.search(hint, address, declared, context);
     }
 
 private:
     static constexpr int page_bits = 21; // GPUs hand out memory in pages of 2 MiB
     static constexpr size_t capacity = 32;
 
+    struct Mapping {
+        uint64_t begin, bytes;
+
+        bool holds(uint64_t address) const { return address - begin < bytes; }
+    };
+
     struct Recent {
         const Located &search(uint8_t &hint, uint64_t address, pc_memory declared,
-                              const Backend *preferred);
+                              LocateContext context);
 
         std::array<uint8_t, 128> hints{}; // by page: the slot that last answered for it
-        std::array<Range, capacity> mappings{};
+        std::array<Mapping, capacity> mappings{};
         std::array<Located, capacity> answers; // set where the mapping is not empty
         Located unmapped;                      // an answer that holds for one address
         size_t stored = 0;

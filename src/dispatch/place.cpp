@@ -2,7 +2,6 @@
 
 #include "core/footprint.hpp"
 #include "core/log.hpp"
-#include "dispatch/registry.hpp"
 
 #include <cinttypes>
 #include <map>
@@ -92,7 +91,8 @@ private:
         const Role &role = *region_.role;
         const pc_location location = mapping_of(at_pointer_.location).holds(address)
                                          ? at_pointer_.location
-                                         : locate_in(*at_pointer_.owner, address, region_.memory);
+                                         : locate_in(*at_pointer_.owner, address, region_.memory,
+                                                     at_pointer_.location.stream);
         const Range mapping = mapping_of(location);
         if (!mapping.holds(address))
             region_.refuse(copy, failure(PC_ERR_OUT_OF_BOUNDS,
@@ -194,7 +194,7 @@ void check_array_box(const Transfer &transfer, const Role &role, const Side &sid
 [[gnu::noinline]] const Backend *place_array(const Transfer &transfer, const Role &role, Side &side,
                                              const Backend &backend,
                                              std::vector<AllocationUse> *uses) {
-    const pc_location array = locate_in(backend, side.address, PC_MEMORY_ARRAY);
+    const pc_location array = locate_in(backend, side.address, PC_MEMORY_ARRAY, 0);
     if (array.place.kind != PC_KIND_ARRAY || array.texel_bytes == 0)
         fail(PC_ERR_INVALID_VALUE,
              "%s_memory is PC_MEMORY_ARRAY, but 0x%" PRIx64 " is no array of the %s back end",
@@ -210,12 +210,12 @@ void check_array_box(const Transfer &transfer, const Role &role, const Side &sid
 
 [[gnu::hot]] const Backend *place_linear(const Region &region, const Transfer &shape, Side &side,
                                          const Placement &placement) {
-    const auto &[preferred, uses, cache] = placement;
+    const auto &[context, uses, cache] = placement;
     if (cache == nullptr)
-        return place_found(region, shape, side, locate(region.pointer, region.memory, preferred),
+        return place_found(region, shape, side, locate(region.pointer, region.memory, context),
                            uses);
     return place_found(region, shape, side,
-                       cache->find(region.pointer, *region.role, region.memory, preferred), uses);
+                       cache->find(region.pointer, *region.role, region.memory, context), uses);
 }
 
 [[gnu::hot]] Owners place(Request &request, const Placement &placement) {
@@ -230,7 +230,8 @@ void check_array_box(const Transfer &transfer, const Role &role, const Side &sid
 
     // A handle says nothing of its owner, and a driver may crash on another's.
     const Backend *other_side = owners.src != nullptr ? owners.src : owners.dst;
-    const Backend *chosen = placement.preferred != nullptr ? placement.preferred : other_side;
+    const Backend *chosen =
+        placement.context.preferred != nullptr ? placement.context.preferred : other_side;
     const Backend &backend = chosen != nullptr ? *chosen : cuda_backend();
     if (is_array(transfer.src))
         owners.src = place_array(transfer, source, transfer.src, backend, placement.uses);

@@ -4,6 +4,7 @@
 
 #include "core/request.hpp"
 #include "dispatch/locate.hpp"
+#include "dispatch/registry.hpp"
 
 #include <vector>
 
@@ -29,12 +30,17 @@ inline bool is_as_declared(pc_kind kind, pc_memory declared) {
     return declared != PC_MEMORY_HOST || kind != PC_KIND_DEVICE;
 }
 
-// Each may be null.
 struct Placement {
-    const Backend *preferred;         // is asked first, and takes the arrays
-    std::vector<AllocationUse> *uses; // gains what the request relies on
-    LocationCache *cache;
+    LocateContext context;
+    std::vector<AllocationUse> *uses; // gains what the request relies on; may be null
+    LocationCache *cache;             // may be null
 };
+
+// For a call that copies at once.
+inline Placement placement_for(const pc_options &options, LocationCache *cache) {
+    const pc_stream stream = (options.flags & PC_FLAG_ASYNC) != 0 ? options.stream : 0;
+    return {{named_backend(options.backend), stream}, nullptr, cache};
+}
 
 // The request is checked and not empty. Fills in the place of each side.
 Owners place(Request &request, const Placement &placement);

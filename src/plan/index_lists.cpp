@@ -43,7 +43,7 @@ struct Integers {
     uint64_t address() const { return reinterpret_cast<uintptr_t>(pointer); }
 
     pc_kind kind(pc_memory declared, const Placement &placement) const {
-        return placement.cache->find(address(), role, declared, placement.preferred)
+        return placement.cache->find(address(), role, declared, placement.context)
             .location.place.kind;
     }
 
@@ -191,7 +191,7 @@ PlacedIndices place_indices(const pc_indexed_params &indices, const Placement &p
         const bool used = placed.owner != nullptr;
         const Backend *owner = counter.place_for_device(
             indexing.rejected_place,
-            {placement.preferred, used ? placement.uses : nullptr, placement.cache});
+            {placement.context, used ? placement.uses : nullptr, placement.cache});
         owned_by(used ? owner : nullptr, counter_role);
         indexing.rejected_address = counter.address();
     }

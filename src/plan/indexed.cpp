@@ -45,8 +45,9 @@ Transfer cover_buffers(Cover &cover, std::span<const void *const> pointers,
 // Goes through the steps of one indexed copy, in the order of their refusals.
 class IndexedBuilder {
 public:
-    IndexedBuilder(IndexedCopy &copy, const Backend *preferred, std::vector<AllocationUse> *uses)
-        : copy_(copy), block_(copy.block.transfer), placement_{preferred, uses, &cache_} {
+    IndexedBuilder(IndexedCopy &copy, const Placement &placement)
+        : copy_(copy),
+          block_(copy.block.transfer), placement_{placement.context, placement.uses, &cache_} {
         group_.indexed = std::make_unique<IndexedParts>();
     }
 
@@ -315,7 +316,7 @@ private:
 
 } // namespace
 
-CopyGroup group_of(IndexedCopy &copy, const Backend *preferred, std::vector<AllocationUse> *uses) {
+CopyGroup group_of(IndexedCopy &copy, const Placement &placement) {
     check_index_fields(copy.indices);
     if (copy.buffers > max_indexed_buffers)
         fail(PC_ERR_NOT_SUPPORTED, "buffers %zu is past the limit of %" PRIu64 " (2^16)",
@@ -328,7 +329,7 @@ CopyGroup group_of(IndexedCopy &copy, const Backend *preferred, std::vector<Allo
              "indices.count %" PRIu64 " times %zu buffers times %" PRIu64
              " bytes overflows 63 bits",
              copy.indices.count, copy.buffers, block_bytes);
-    return IndexedBuilder(copy, preferred, uses).build();
+    return IndexedBuilder(copy, placement).build();
 }
 
 } // namespace pitchcopy

@@ -20,7 +20,7 @@ struct IndexedCopy {
     const pc_indexed_params &indices;
 };
 
-// `preferred` and `uses` are as in Placement. A refusal's index is a position in the indices.
-CopyGroup group_of(IndexedCopy &copy, const Backend *preferred, std::vector<AllocationUse> *uses);
+// Uses a cache of its own. A refusal's index is a position in the indices.
+CopyGroup group_of(IndexedCopy &copy, const Placement &placement);
 
 } // namespace pitchcopy

@@ -2,7 +2,6 @@
 
 #include "core/check.hpp"
 #include "core/params.hpp"
-#include "dispatch/registry.hpp"
 
 #include <cstring>
 
@@ -98,7 +97,7 @@ private:
     // grants the access.
     const Located *plainly_placed(Range range, const Role &role, pc_memory declared) const {
         const Located &found =
-            placement_.cache->find(range.begin, role, declared, placement_.preferred);
+            placement_.cache->find(range.begin, role, declared, placement_.context);
         const Place &place = found.location.place;
         const bool plain = is_as_declared(place.kind, declared) &&
                            (found.owner == nullptr || (mapping_of(found.location).holds(range) &&
@@ -188,7 +187,7 @@ bool run_if_flat(const ListPointers &list, const std::function<Request(size_t)> 
 void run_flat_list(const ListPointers &list, const size_t *sizes, PlanFlags flags,
                    const pc_options &options) {
     LocationCache cache;
-    FlatList flat(list.count, flags, {named_backend(options.backend), nullptr, &cache});
+    FlatList flat(list.count, flags, placement_for(options, &cache));
     for_each_listed(list.count, [&](size_t index) {
         const FlatCopy copy{reinterpret_cast<uintptr_t>(list.dsts[index]),
                             reinterpret_cast<uintptr_t>(list.srcs[index]), sizes[index], index};
@@ -208,7 +207,7 @@ void run_flat_list(const ListPointers &list, const size_t *sizes, PlanFlags flag
 void run_strided_list(const ListPointers &list, const std::function<Request(size_t)> &describe_copy,
                       PlanFlags flags, const pc_options &options) {
     LocationCache cache;
-    const Placement placement{named_backend(options.backend), nullptr, &cache};
+    const Placement placement = placement_for(options, &cache);
     if (run_if_flat(list, describe_copy, flags, placement, options))
         return;
     CopySet copies(flags);

@@ -18,6 +18,11 @@ void release(const Backend &backend, void *state) {
 
 } // namespace
 
+Placement Plan::fresh_placement() noexcept {
+    uses_.clear();
+    return {{copies_.owner(), 0}, &uses_, nullptr};
+}
+
 // Hands a checked copy to the set, and tracks the allocations that placing it found.
 template <class... Arguments>
 void Plan::store(Arguments &&...arguments) {
@@ -33,26 +38,23 @@ void Plan::add(Request &request, void *dst, const void *src) {
     check_room(size(), request.count);
     if (request.empty)
         return copies_.add_empty(request.count);
-    uses_.clear();
-    store(request, copies_.check(request, dst, src, {copies_.owner(), &uses_, nullptr}));
+    store(request, copies_.check(request, dst, src, fresh_placement()));
 }
 
 void Plan::add(ManyAxes &copy, void *dst, const void *src) {
     if (copy.fits_one_transfer())
         return add(copy.request(), dst, src);
     check_room(size(), 1);
-    uses_.clear();
     copy.request().allow_overlap |= copies_.allows_overlap();
-    CopyGroup group = group_of(copy, dst, src, {copies_.owner(), &uses_, nullptr});
+    CopyGroup group = group_of(copy, dst, src, fresh_placement());
     const Backend *owner = copies_.owner_with(group.owner);
     store(std::move(group), uint64_t{1}, owner);
 }
 
 void Plan::add(IndexedCopy &copy) {
     check_room(size(), copy.indices.count);
-    uses_.clear();
     copy.block.allow_overlap |= copies_.allows_overlap();
-    CopyGroup group = group_of(copy, copies_.owner(), &uses_);
+    CopyGroup group = group_of(copy, fresh_placement());
     if (group.transfers.empty())
         return copies_.add_empty(copy.indices.count);
     const Backend *owner = copies_.owner_with(group.owner);

@@ -35,6 +35,7 @@ public:
     void set_in_graph(pc_graph_exec exec, pc_graph_node node, pc_options options);
 
 private:
+    Placement fresh_placement() noexcept;
     template <class... Arguments>
     void store(Arguments &&...arguments);
     void forget_runs() noexcept;

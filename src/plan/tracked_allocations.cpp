@@ -81,7 +81,7 @@ void TrackedAllocations::verify(const Backend &owner, const Tracked &tracked) {
         tracked.reader.copy <= tracked.writer.copy ? tracked.reader : tracked.writer;
     pc_location now;
     try {
-        now = locate_in(owner, tracked.address, array ? PC_MEMORY_ARRAY : PC_MEMORY_AUTO);
+        now = locate_in(owner, tracked.address, array ? PC_MEMORY_ARRAY : PC_MEMORY_AUTO, 0);
     } catch (const Failure &cause) {
         throw at_copy(first.copy, cause);
     }

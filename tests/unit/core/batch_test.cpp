@@ -192,6 +192,25 @@ void a_back_end_without_features_sees_nothing_new(void **) {
     assert_int_equal(cuda_fake.options.flags, options.flags);
 }
 
+void locate_is_told_the_stream_of_an_async_call(void **) {
+    void *dst = at(cuda_fake.allocate(PC_KIND_DEVICE, 64));
+    const void *src = at(4096);
+    const size_t size = 64;
+    const pc_memcpynd_params block = view(size);
+    pc_indexed_params indices = indices_of(nullptr, nullptr, 1);
+    indices.dst.limit = 1;
+    auto options = sized<pc_options>();
+    options.stream = 77;
+    for (int call = 0; call < 6; ++call) {
+        options.flags = call % 2 == 0 ? PC_FLAG_ASYNC : 0;
+        assert_ok(call < 2 ? pc_memcpynd(dst, src, &block, &options, &error)
+                  : call < 4
+                      ? pc_memcpy_batch(&dst, &src, &size, 1, 0, &options, &error)
+                      : pc_memcpy_indexed(&dst, &src, 1, &block, &indices, &options, &error));
+        assert_int_equal(cuda_fake.locating_stream, call % 2 == 0 ? 77 : 0);
+    }
+}
+
 void each_sides_fast_axes_stay_inside_the_transfer(void **) {
     constexpr size_t rank = 14;
     uint64_t extent[rank];
@@ -248,6 +267,7 @@ int main() {
         fake_test(device_indices_reach_the_back_end_as_they_are),
         fake_test(overlap_is_flagged_only_where_it_is_real),
         fake_test(a_back_end_without_features_sees_nothing_new),
+        fake_test(locate_is_told_the_stream_of_an_async_call),
         fake_test(each_sides_fast_axes_stay_inside_the_transfer),
         fake_test(a_block_may_have_eight_axes_that_do_not_merge),
     };

@@ -50,6 +50,7 @@ struct Entries {
                             pc_error *out) {
         const std::lock_guard held(records);
         ++fake.locates;
+        fake.locating_stream = location->stream;
         if (fake.absence != PC_OK) {
             const bool matters =
                 declared == PC_MEMORY_AUTO ? fake.lost : declared != PC_MEMORY_HOST;

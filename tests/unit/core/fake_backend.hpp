@@ -27,6 +27,7 @@ struct Fake {
     int jobs = 0, compiles = 0, releases = 0, locates = 0;
     int32_t device = -1; // of the latest call that named one
     uint64_t freed = 0;
+    pc_stream locating_stream = 0;   // of the latest question
     std::vector<Transfer> transfers; // of the latest job, as are the next six
     std::vector<Copy> copies;
     pc_options options{};
