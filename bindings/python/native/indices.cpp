@@ -72,7 +72,7 @@ Indices::Indices(Reader &reader, PyObject *given, const char *name)
         return;
     const char kind = integer_kind(array.element);
     if (kind == 0)
-        fail(PyExc_TypeError, "%s holds %S: indices are integers, not a mask or other numbers",
+        fail(PyExc_TypeError, "%s holds %S: indices are integers in this machine's byte order",
              name, array.element.name());
     if (array.placement.seen_by_cpu) {
         copy_from_host(array, kind == 'i');

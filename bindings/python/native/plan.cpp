@@ -20,9 +20,7 @@ struct Plan {
 
     uint32_t copy_flags() const { return flags & PC_ALLOW_OVERLAP; }
     // Its order starts from what the plan holds already.
-    Reader reader(const Options &options = {}) const {
-        return Reader(Order(options, use), Given::views);
-    }
+    Reader reader() const { return Reader(Order({}, use), Given::views); }
 };
 
 Plan &plan_in(PyObject *capsule) {
@@ -101,7 +99,7 @@ private:
 };
 
 Order order_of(const Plan &plan, PyObject *leaders, const Options &options) {
-    Reader reader = plan.reader(options);
+    Reader reader(Order(options, plan.use));
     Array array;
     for (Py_ssize_t i = 0; i < length(leaders); ++i)
         reader.read(item(leaders, i), {"an array of the plan"}, Access::read, array);

@@ -1,6 +1,5 @@
 // A plan in a capsule, which owns it. _plan.py keeps its arrays alive, and lets one thread use it
-// at a time. Arrays come here as the `View`s of _description.py. Each add returns how many copies
-// it added.
+// at a time. Each add takes arrays as `View`s, and returns how many copies it added.
 #pragma once
 
 #include "order.hpp"
@@ -16,7 +15,7 @@ uint64_t add_indexed_to_plan(PyObject *plan, PyObject *dst, PyObject *src, PyObj
 // `request` is an `IndexedRequest` of _native.pyi.
 uint64_t add_blocks_to_plan(PyObject *plan, PyObject *request);
 
-// `leaders` is a tuple with a view for each stream that a run must be ordered with.
+// `leaders` is a tuple with an array for each stream that a run must be ordered with.
 void run_plan(PyObject *plan, PyObject *leaders, const Options &options, PyObject *keepers);
 Reference explain_plan(PyObject *plan, PyObject *leaders, const Options &options);
 

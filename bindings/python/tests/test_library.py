@@ -45,6 +45,7 @@ def test_fill(gpu, dtype, value):
         ("u8", -1, OverflowError),
         ("f2", 1e9, OverflowError),
         ("i4", 1.5, TypeError),
+        (">i4", 1.5, TypeError),
         ("f4", 1j, TypeError),
         ("f4", "1", TypeError),
         ("?", 2, TypeError),
@@ -58,6 +59,14 @@ def test_fill_refuses_what_it_cannot_hold(dtype, value, error):
     with pytest.raises(error):
         pitchcopy.fill(dst, value)
     assert not dst.any()
+
+
+@pytest.mark.parametrize("value", [0, -1.5, 0.1, 257.0, 259.0, np.inf, np.nan])
+def test_fill_of_a_type_known_by_name_alone(gpu, value):
+    expected = np.full(3, value, pytest.importorskip("ml_dtypes").bfloat16)
+    array = pitchcopy.pinned_empty(3, "bfloat16")
+    pitchcopy.fill(array, value)
+    assert np.asarray(array).tobytes() == expected.tobytes()
 
 
 def test_a_recorded_fill_keeps_its_value(gpu):

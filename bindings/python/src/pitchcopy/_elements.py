@@ -145,6 +145,7 @@ def _is_torch_dtype(dtype: object) -> bool:
     return type(dtype).__module__ == "torch"
 
 
+@lru_cache(256)
 def from_dtype(dtype: Any) -> Element:
     """For a dtype of NumPy or PyTorch. CuPy, JAX and Numba use NumPy's."""
     if not _is_torch_dtype(dtype):

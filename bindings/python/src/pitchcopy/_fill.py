@@ -47,11 +47,17 @@ def _pack(value: Any, dst: Any, view: View) -> bytes:
     if type(dtype).__module__ == "torch":
         torch = sys.modules["torch"]
         return bytes(torch.tensor([value], dtype=dtype, device="cpu").view(torch.uint8).tolist())
-    if hasattr(dtype, "hasobject"):
+    if dtype is not None and hasattr(dtype, "hasobject"):
+        if dtype.kind in "iu" and not isinstance(value, numbers.Integral):
+            raise TypeError(f"dst holds {name}, which cannot hold a {type(value).__name__}")
         one = sys.modules["numpy"].array(value, dtype)
         if one.ndim != 0:
             raise ValueError(f"value has shape {one.shape}, and a fill takes one element")
         return bytes(one.tobytes())
+    if name == "bfloat16":
+        # The upper half of a float32, rounded to even, as PyTorch makes it. A NaN stays one.
+        (bits,) = struct.unpack("=I", _pack_number(value, "float32"))
+        return struct.pack("=H", (bits + (0x7FFF + (bits >> 16 & 1)) * (value == value)) >> 16)
     raise TypeError(f"dst holds {name}: give the value as an array of that type, with no axes")
 
 

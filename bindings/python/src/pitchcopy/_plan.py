@@ -1,6 +1,6 @@
 """Plans: many copies that run together."""
 
-from array import array as TypedList
+import array as stdlib_array
 from collections.abc import Iterable
 from threading import RLock
 from typing import Any, NoReturn
@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from . import _native, _torch
 from ._description import View
 from ._errors import name_item
-from ._streams import Stream, handle_of
+from ._streams import Stream
 from ._views import array_or_tuple, is_array, read
 
 
@@ -24,7 +24,7 @@ def _values_now(indices: Any) -> tuple[int, ...] | None:
             raise TypeError(f"indices on a device are int32 or int64, not {name}")
         if len(shape) != 1:
             raise ValueError(f"indices have one axis, not the shape {shape}")
-        values = TypedList("i" if name == "int32" else "q", [0]) * shape[0]
+        values = stdlib_array.array("i" if name == "int32" else "q", [0]) * shape[0]
         _native.copy(values, indices)
         return tuple(values)
     return tuple(indices)
@@ -69,16 +69,11 @@ class Plan:
                 # Whether autograd minds was settled when the tensor was added.
                 self._leaders[key] = array if view.tensor is None else array.detach()
 
-    def _read_leaders(self, stream: int | None) -> tuple[View, ...]:
+    def _checked_leaders(self) -> tuple[object, ...]:
         for storage, pointer, size in self._storages.values():
             if storage.data_ptr() != pointer or storage.nbytes() != size:
                 raise ValueError("a tensor's storage was resized after it was added to the plan")
-        views = []
-        for array in self._leaders.values():
-            views.append(read(array, stream))
-            if stream is None and (gpu := views[-1].gpu) is not None:
-                stream = gpu.stream
-        return tuple(views)
+        return tuple(self._leaders.values())
 
     def add(self, dst: object, src: object) -> None:
         """Adds the copy of `src` to `dst`. A refused copy leaves the plan as it was."""
@@ -160,10 +155,9 @@ class Plan:
         deferred: bool = False,
     ) -> None:
         """Runs every copy. The arguments and the ordering are those of `pitchcopy.copy`."""
-        handle = None if stream is None else handle_of(stream)
-        options = handle, blocking, max_blocks, max_host_threads, no_kernels, deferred
+        options = stream, blocking, max_blocks, max_host_threads, no_kernels, deferred
         with self._lock:
-            _native.plan_run(self._plan, self._read_leaders(handle), options, self._keepers)
+            _native.plan_run(self._plan, self._checked_leaders(), options, self._keepers)
             if self._written_tensors:
                 _torch.hooks().bump_versions(self._written_tensors.values())
 
@@ -178,10 +172,9 @@ class Plan:
         max_host_threads: int = 0,
     ) -> str:
         """Makes the checks of a run with these options, and says which route it would take."""
-        handle = None if stream is None else handle_of(stream)
-        options = handle, blocking, max_blocks, max_host_threads, no_kernels, deferred
+        options = stream, blocking, max_blocks, max_host_threads, no_kernels, deferred
         with self._lock:
-            return _native.plan_explain(self._plan, self._read_leaders(handle), options)
+            return _native.plan_explain(self._plan, self._checked_leaders(), options)
 
     def clear(self) -> None:
         """Removes every copy. Runs that are queued are not harmed."""

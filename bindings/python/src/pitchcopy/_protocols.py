@@ -75,7 +75,8 @@ def _from_cuda_interface(array: Any, interface: dict[str, Any], stream: int | No
     view = from_interface(array, interface, gpu)
     if interface.get("stream") is None and hasattr(array, "__dlpack__"):
         # JAX, for one, names no stream here although it is still computing. DLPack orders that.
-        with suppress(BufferError):
+        # If its DLPack fails, as for a type that it lacks, the interface is all there is to go by.
+        with suppress(Exception):
             ordered = read_dlpack(array, stream)
             return view._replace(
                 keeper=(view.keeper, ordered.keeper),

@@ -9,8 +9,6 @@ from . import _elements, _native
 from ._description import Gpu, View
 from ._errors import Error, Status
 
-_element_of = cache(_elements.from_dtype)
-
 
 class Hooks(NamedTuple):
     """What the extension needs to read tensors without this module. It reads them by position."""
@@ -61,7 +59,8 @@ def _check_meaning(torch: Any, tensor: Any) -> None:
         raise ValueError(
             "a tensor requires grad, which a copy does not record: use torch.no_grad() or detach()"
         )
-    if torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None:
+    forward_ad = torch.autograd.forward_ad
+    if forward_ad._current_level >= 0 and forward_ad.unpack_dual(tensor).tangent is not None:
         raise ValueError("a tensor has a tangent, which a copy does not carry: use detach()")
     if tensor.is_neg() or tensor.is_conj():
         raise ValueError("a tensor is a lazy view: use resolve_conj() and resolve_neg()")
@@ -77,7 +76,7 @@ def read_tensor(tensor: Any, _stream: int | None) -> View:
         gpu = Gpu(device, torch._C._cuda_getCurrentRawStream(device), True)
     elif not tensor.is_cpu:
         raise TypeError(f"a tensor is on {tensor.device}, not in host or CUDA memory: use to()")
-    element = _element_of(tensor.dtype)
+    element = _elements.from_dtype(tensor.dtype)
     try:
         storage = tensor.untyped_storage()
         pointer = storage.data_ptr()
