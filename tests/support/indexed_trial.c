@@ -55,8 +55,8 @@ indexed_recipe random_indexed_recipe(memory_kind from, memory_kind to, memory_ki
 }
 
 /* Allocates a side, and turns the block's size and offset into those of a whole layer. */
-static void lay_out(layer_set *set, const indexed_recipe *r, memory_kind kind, pc_indices *indices,
-                    uint64_t *size, uint64_t *offset) {
+static void allocate_layers(layer_set *set, const indexed_recipe *r, memory_kind kind,
+                            pc_indices *indices, uint64_t *size, uint64_t *offset) {
     const uint64_t step =
         *size + (r->odd_layout ? random_between(0, 2) << random_between(0, 4) : 0);
     set->interleaved = r->odd_layout && one_in(2);
@@ -106,13 +106,13 @@ indexed_trial *indexed_trial_new(indexed_recipe recipe) {
     *p = (pc_indexed_params){.struct_size = sizeof *p, .flags = r->flags, .count = r->count};
     p->dst.limit = r->dst_limit;
     p->src.limit = r->src_limit;
-    lay_out(&t->dst, r, r->to, &p->dst, &t->block.dst_size, &t->block.dst_offset);
+    allocate_layers(&t->dst, r, r->to, &p->dst, &t->block.dst_size, &t->block.dst_offset);
     if (r->in_place) {
         p->src = p->dst;
         t->block.src_size = t->block.dst_size;
         t->block.src_offset = t->block.dst_offset;
     } else {
-        lay_out(&t->src, r, r->from, &p->src, &t->block.src_size, &t->block.src_offset);
+        allocate_layers(&t->src, r, r->from, &p->src, &t->block.src_size, &t->block.src_offset);
     }
     for (size_t layer = 0; layer < r->layers; layer++) {
         const layer_set *src = source_set(t);
