@@ -15,8 +15,7 @@ fortran_args = ['-std=f2018', '-fno-sanitize=all']
 
 pitchcopy_fortran_lib = shared_library('pitchcopy-fortran',
   'src/pitchcopy.f90', 'src/assignment.cpp', 'src/boundary.cpp', 'src/copies.cpp',
-  'src/devices.cpp', 'src/pointers.cpp',
-  link_with: core_lib,
+  'src/devices.cpp', 'src/pointers.cpp', failure_sources,
   cpp_args: ['-idirafter', fortran_headers.stdout().strip()],
   fortran_args: fortran_args,
   include_directories: src_include,

@@ -9,8 +9,7 @@ mpi_include = include_directories('include')
 # It copies through the public interface alone, and takes from the core only its failures' text.
 pitchcopy_mpi_lib = shared_library('pitchcopy-mpi',
   'src/api.cpp', 'src/cache.cpp', 'src/contents.cpp', 'src/decode.cpp', 'src/layout.cpp',
-  'src/packing.cpp',
-  link_with: core_lib,
+  'src/packing.cpp', failure_sources,
   cpp_args: mpi_c_only_args,
   include_directories: mpi_include,
   dependencies: [pitchcopy_dep, internal_dep, mpi_dep],

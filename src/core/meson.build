@@ -1,7 +1,9 @@
-core_lib = static_library('core',
+layers += static_library('core',
   'check.cpp', 'cover.cpp', 'environment.cpp', 'error.cpp', 'footprint.cpp', 'indexing.cpp',
   'log.cpp', 'many_axes.cpp', 'overlap_split.cpp', 'params.cpp', 'params_pitched.cpp',
   'params_strided.cpp', 'simplify.cpp', 'split.cpp', 'text.cpp',
   kwargs: layer_options,
 )
-layers += core_lib
+
+# What the MPI and Fortran libraries need to make and throw failures of their own.
+failure_sources = files('error.cpp', 'text.cpp')

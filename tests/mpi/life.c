@@ -1,7 +1,8 @@
 /* Starting and ending MPI, on one rank. */
 #include "mpi_tests.h"
 
-/* Present under LeakSanitizer. MPI keeps some of what it allocates at its start for good. */
+/* Present under LeakSanitizer. MPI keeps for good some of what it allocates at its start, and the
+ * attribute keys of the library's first call. */
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 __attribute__((weak)) void __lsan_disable(void);
 __attribute__((weak)) void __lsan_enable(void);
@@ -19,10 +20,11 @@ static void expect_refusal_outside_mpi(const char *message) {
 
 void start_mpi(void) {
     expect_refusal_outside_mpi("before MPI_Init");
-    int provided = MPI_THREAD_SINGLE;
+    int provided = MPI_THREAD_SINGLE, position = 0;
     if (__lsan_disable)
         __lsan_disable();
     MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
+    EXPECT_OK(pc_mpi_pack(NULL, 0, MPI_BYTE, NULL, 0, &position, NULL, &last_error));
     if (__lsan_enable)
         __lsan_enable();
     EXPECT(provided == MPI_THREAD_MULTIPLE);
