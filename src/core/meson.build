@@ -1,7 +1,7 @@
 layers += static_library('core',
   'check.cpp', 'cover.cpp', 'environment.cpp', 'error.cpp', 'footprint.cpp', 'indexing.cpp',
   'log.cpp', 'many_axes.cpp', 'overlap_split.cpp', 'params.cpp', 'params_pitched.cpp',
-  'params_strided.cpp', 'simplify.cpp', 'split.cpp', 'text.cpp',
+  'params_strided.cpp', 'simplify.cpp', 'split.cpp', 'text.cpp', 'tile_shape.cpp',
   kwargs: layer_options,
 )
 
