@@ -4,7 +4,7 @@ support_deps = [pitchcopy_dep, cmocka_dep, cuda_headers_dep, mock_headers_dep, t
 test_support_lib = static_library('test_support',
   'batch.c', 'buffer.c', 'cycles.c', 'driver.c', 'expect.c', 'gate.c', 'graph.c',
   'indexed_trial.c', 'model.c', 'plan.c', 'process.c', 'random.c', 'random_shape.c', 'shape.c',
-  'trial.c', 'usage.c', 'virtual_range.c',
+  'permutation.c', 'trial.c', 'usage.c', 'virtual_range.c',
   c_args: '-DLIBRARY_HAS_KERNELS=@0@'.format(nvcc.found() ? 1 : 0),
   dependencies: support_deps,
   override_options: ['optimization=2'],

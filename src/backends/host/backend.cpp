@@ -20,12 +20,12 @@ struct Reason {
     char text[96];
 };
 
-Reason reason_for(const Method &method) {
+Reason reason_for(const CopyStrategy &strategy) {
     Reason reason;
     std::snprintf(reason.text, sizeof reason.text,
-                  "both sides are host memory; %u thread%s, %s loops, %s stores", method.threads,
-                  method.threads == 1 ? "" : "s", supported_loops(0)->name,
-                  method.stores == Stores::streaming ? "streaming" : "cached");
+                  "both sides are host memory; %u thread%s, %s loops, %s stores", strategy.threads,
+                  strategy.threads == 1 ? "" : "s", supported_loops(0)->name,
+                  strategy.stores == Stores::streaming ? "streaming" : "cached");
     return reason;
 }
 
@@ -34,13 +34,13 @@ pc_status locate(uint64_t, pc_memory, pc_location *, pc_error *) {
 }
 
 void copy_and_log(std::span<const Transfer> transfers, uint32_t max_host_threads) {
-    const Method method = method_for(transfers, max_host_threads);
+    const CopyStrategy strategy = strategy_for(transfers, max_host_threads);
     if (const auto log = library.load()->log) {
-        const Reason reason = reason_for(method);
+        const Reason reason = reason_for(strategy);
         for (const Transfer &transfer : transfers)
             log(&transfer, "host", reason.text);
     }
-    copy(transfers, method);
+    copy(transfers, strategy);
 }
 
 void copy_through_scratch(std::span<const Transfer> transfers, uint32_t max_host_threads) {
@@ -59,15 +59,15 @@ pc_status run(const pc_job *job, pc_error *error) {
 }
 
 pc_status explain(const pc_job *job, char *text, size_t capacity, pc_error *) {
-    const Method method = method_for(transfers_of(*job), job->options->max_host_threads);
+    const CopyStrategy strategy = strategy_for(transfers_of(*job), job->options->max_host_threads);
     uint64_t copies = 0;
     for (const Transfer &transfer : transfers_of(*job))
         copies += transfer.count;
-    std::snprintf(text, capacity, "host: %" PRIu64 " %s, %" PRIu64 " bytes, 0 driver calls: %s%s",
-                  copies, copies == 1 ? "copy" : "copies", method.bytes, reason_for(method).text,
-                  (job->flags & PC_JOB_OVERLAPS) != 0
-                      ? "; they overlap, so they go through scratch memory"
-                      : "");
+    std::snprintf(
+        text, capacity, "host: %" PRIu64 " %s, %" PRIu64 " bytes, 0 driver calls: %s%s", copies,
+        copies == 1 ? "copy" : "copies", strategy.bytes, reason_for(strategy).text,
+        (job->flags & PC_JOB_OVERLAPS) != 0 ? "; they overlap, so they go through scratch memory"
+                                            : "");
     return PC_OK;
 }
 

@@ -1,6 +1,6 @@
 #include "backends/host/copy.hpp"
 
-#include "backends/host/block.hpp"
+#include "backends/host/row_block.hpp"
 #include "backends/host/shared_job.hpp"
 #include "backends/host/thresholds.hpp"
 #include "threads/cpus.hpp"
@@ -49,7 +49,7 @@ Stores stores_for(uint64_t bytes) noexcept {
     return bytes <= least(cached, threshold::most_cached_job) ? Stores::cached : Stores::streaming;
 }
 
-Method method_for(std::span<const Transfer> transfers, uint32_t max_host_threads) noexcept {
+CopyStrategy strategy_for(std::span<const Transfer> transfers, uint32_t max_host_threads) noexcept {
     uint64_t bytes = 0;
     for (const Transfer &transfer : transfers)
         bytes += total_bytes(transfer);
@@ -64,15 +64,15 @@ Method method_for(std::span<const Transfer> transfers, uint32_t max_host_threads
     return {bytes, threads_for(bytes, touched, max_host_threads), stores_for(bytes)};
 }
 
-void copy(std::span<const Transfer> transfers, const Method &method) noexcept {
-    if (method.threads > 1)
-        return copy_shared(transfers, method.threads, method.stores);
+void copy(std::span<const Transfer> transfers, const CopyStrategy &strategy) noexcept {
+    if (strategy.threads > 1)
+        return copy_shared(transfers, strategy.threads, strategy.stores);
     for (const Transfer &transfer : transfers)
-        copy_here(transfer, method.stores);
+        copy_here(transfer, strategy.stores);
 }
 
 void copy(std::span<const Transfer> transfers, uint32_t max_host_threads) noexcept {
-    copy(transfers, method_for(transfers, max_host_threads));
+    copy(transfers, strategy_for(transfers, max_host_threads));
 }
 
 } // namespace pitchcopy::host

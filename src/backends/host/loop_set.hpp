@@ -1,19 +1,25 @@
-// The loops that are compiled once for each instruction set, and the choice among them.
+// The loops that are compiled once for each instruction set (in isa/), and the choice among them.
+// The tables are constants, and any thread may call them.
 #pragma once
 
-#include "backends/host/block.hpp"
+#include "backends/host/row_block.hpp"
 
 namespace pitchcopy::host {
 
+struct TileTables;
+struct TileVisit;
+
 struct LoopSet {
     const char *name;
-    // Any block, in the order of its axes, through the cache.
-    void (*move)(const Block &block);
-    // Rows of a line or more, past the cache. Not fenced.
-    void (*stream)(const Block &block);
-    // Planes to pixels or back, for 2 to 4 channels of 1, 2 or 4 bytes. Does nothing and returns
-    // false for any other block.
-    bool (*weave)(const Block &block);
+    // Any block, in the order of its axes, with ordinary stores.
+    void (*move)(const RowBlock &block);
+    // Rows of a cache line or more, with streaming stores. The caller issues the store fence.
+    void (*stream)(const RowBlock &block);
+    // Interleaves 2 to 4 planes of 1, 2 or 4-byte elements into pixels, or splits pixels into
+    // planes. Does nothing and returns false for any other block.
+    bool (*interleave)(const RowBlock &block);
+    // One tile of a permutation, by way of `buffer`. The caller issues the store fence.
+    void (*permute_tile)(const TileTables &tables, const TileVisit &tile, char *buffer);
 };
 
 extern const LoopSet baseline_loops, avx2_loops, avx512_loops;

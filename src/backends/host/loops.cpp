@@ -2,9 +2,10 @@
 #include "backends/host/loops.hpp"
 
 #include "backends/host/loop_set.hpp"
-#include "backends/host/spool.hpp"
+#include "backends/host/permute.hpp"
+#include "backends/host/strided_transpose.hpp"
 #include "backends/host/thresholds.hpp"
-#include "backends/host/transpose.hpp"
+#include "backends/host/write_combining.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -41,16 +42,16 @@ void walk_copies(const Transfer &transfer, Axes axes, const Visit &visit) {
 }
 
 // A transfer's axes without those of extent 1, padded to two.
-struct Nest {
+struct LoopNest {
     Axis axes[PC_MAX_RANK];
     size_t rank = 0;
-    size_t crossing = 0;
+    size_t transposed = 0; // as transposed_axis gives it
 
-    explicit Nest(const Transfer &transfer) {
-        const uint32_t crossed = crossing_axis(transfer);
+    explicit LoopNest(const Transfer &transfer) {
+        const uint32_t found = transposed_axis(transfer);
         for (uint32_t axis = 0; axis < transfer.rank; ++axis) {
-            if (axis == crossed)
-                crossing = rank;
+            if (axis == found)
+                transposed = rank;
             if (transfer.extent[axis] > 1)
                 axes[rank++] = {transfer.extent[axis], transfer.dst.stride[axis],
                                 transfer.src.stride[axis]};
@@ -62,8 +63,9 @@ struct Nest {
     Axes from(size_t first) const { return {axes + first, axes + rank}; }
 };
 
-// The long axis to run innermost in place of short ones; or 0.
-size_t axis_to_exchange(const Nest &nest, size_t width) {
+// Where the innermost axes are very short, such as a pixel's channels, looping over them costs more
+// than the moves. Gives a long axis to loop over innermost instead, or 0.
+size_t axis_to_exchange(const LoopNest &nest, size_t width) {
     if (nest.axes[0].count >= threshold::short_axis || width > 16)
         return 0;
     size_t cell = nest.axes[0].count;
@@ -77,18 +79,20 @@ size_t axis_to_exchange(const Nest &nest, size_t width) {
     return 0;
 }
 
-void copy_in_strips(const Transfer &transfer, const Nest &nest, size_t exchanged,
+// Goes along the exchanged axis in strips that stay in the L1 cache while the short axes are
+// walked.
+void copy_in_strips(const Transfer &transfer, const LoopNest &nest, size_t exchanged,
                     const LoopSet &loops) {
     const size_t width = transfer.row_bytes;
     const Axis along = nest.axes[exchanged];
     const size_t strip = threshold::strip_bytes / most(distance(along.dst), distance(along.src));
     const Axes between{nest.axes + 1, nest.axes + exchanged};
     walk_copies(transfer, nest.from(exchanged + 1), [&](char *dst, const char *src) {
-        if (exchanged == 1 && loops.weave({dst, src, width, nest.axes[0], along}))
+        if (exchanged == 1 && loops.interleave({dst, src, width, nest.axes[0], along}))
             return;
         for (size_t first = 0; first < along.count; first += strip) {
-            const Block block = part_of({dst, src, width, along, nest.axes[0]}, first, strip, 0,
-                                        nest.axes[0].count);
+            const RowBlock block = part_of({dst, src, width, along, nest.axes[0]}, first, strip, 0,
+                                           nest.axes[0].count);
             walk(between, block.dst, block.src, [&](char *cell_dst, const char *cell_src) {
                 loops.move({cell_dst, cell_src, width, block.inner, block.outer});
             });
@@ -96,31 +100,32 @@ void copy_in_strips(const Transfer &transfer, const Nest &nest, size_t exchanged
     });
 }
 
-void copy_crossed(const Transfer &transfer, Nest &nest, Stores stores, const LoopSet &loops) {
-    std::rotate(nest.axes + 1, nest.axes + nest.crossing, nest.axes + nest.crossing + 1);
+void copy_transposed(const Transfer &transfer, LoopNest &nest, Stores stores,
+                     const LoopSet &loops) {
+    std::rotate(nest.axes + 1, nest.axes + nest.transposed, nest.axes + nest.transposed + 1);
     const Axis across = nest.axes[1];
     // Reading forwards and writing backwards is the same copy.
     const size_t flipped = across.src < 0 ? across.count - 1 : 0;
     const Axis outer = across.src < 0 ? Axis{across.count, -across.dst, -across.src} : across;
     walk_copies(transfer, nest.from(2), [&](char *dst, const char *src) {
-        const Block block{dst + steps(flipped, across.dst), src + steps(flipped, across.src),
-                          transfer.row_bytes, nest.axes[0], outer};
-        if (!loops.weave(block))
+        const RowBlock block{dst + steps(flipped, across.dst), src + steps(flipped, across.src),
+                             transfer.row_bytes, nest.axes[0], outer};
+        if (!loops.interleave(block))
             transpose(block, stores, loops);
     });
 }
 
-bool whole_lines(const Block &block) {
+bool whole_lines(const RowBlock &block) {
     return to_line(block.dst) == 0 &&
            (block.width | distance(block.inner.dst) | distance(block.outer.dst)) % line_bytes == 0;
 }
 
-void copy_block(const Block &block, Stores stores, const LoopSet &loops) {
+void copy_block(const RowBlock &block, Stores stores, const LoopSet &loops) {
     if (stores == Stores::streaming) {
         if (block.width >= threshold::streamed_row || whole_lines(block))
             return loops.stream(block);
-        if (worth_spooling(block))
-            return spool(block, loops);
+        if (worth_combining(block))
+            return combine_writes(block, loops);
     }
     loops.move(block);
 }
@@ -134,18 +139,20 @@ void copy_here(const Transfer &transfer, Stores stores, const LoopSet &loops) no
 #endif
     if (stores == Stores::streaming && total_bytes(transfer) < threshold::streamed_transfer)
         stores = Stores::cached;
-    // Rows on their own have no loop to speed up.
+    // With no axes there is no loop to speed up, so the C library does as well.
     if (transfer.rank == 0 &&
         (stores == Stores::cached || transfer.row_bytes < threshold::streamed_row)) {
         return walk_copies(transfer, {}, [&](char *dst, const char *src) {
             std::memcpy(dst, src, transfer.row_bytes);
         });
     }
-    Nest nest(transfer);
-    if (const size_t exchanged = axis_to_exchange(nest, transfer.row_bytes)) {
+    LoopNest nest(transfer);
+    if (is_permutation(transfer)) {
+        permute(transfer, stores, loops);
+    } else if (const size_t exchanged = axis_to_exchange(nest, transfer.row_bytes)) {
         copy_in_strips(transfer, nest, exchanged, loops);
-    } else if (nest.crossing != 0) {
-        copy_crossed(transfer, nest, stores, loops);
+    } else if (nest.transposed != 0) {
+        copy_transposed(transfer, nest, stores, loops);
     } else {
         walk_copies(transfer, nest.from(2), [&](char *dst, const char *src) {
             copy_block({dst, src, transfer.row_bytes, nest.axes[0], nest.axes[1]}, stores, loops);

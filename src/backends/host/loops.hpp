@@ -1,4 +1,5 @@
-// The host's copy loops, on the calling thread.
+// Copies a transfer in host memory on the calling thread, with the loop that suits its shape. Any
+// number of threads may call at once; nothing is kept between calls.
 #pragma once
 
 #include "core/transfer.hpp"
@@ -6,8 +7,8 @@
 namespace pitchcopy::host {
 
 enum class Stores {
-    cached,
-    streaming, // past the cache wherever whole lines are written; fenced before the return
+    cached,    // ordinary stores
+    streaming, // non-temporal wherever a whole cache line is written, and fenced before the return
 };
 
 // Takes a simplified transfer, with or without offsets, and ignores its places. It allocates

@@ -17,8 +17,8 @@ foreach name, flags : instruction_sets
 endforeach
 
 layers += static_library('host',
-  'backend.cpp', 'copy.cpp', 'loop_set.cpp', 'loops.cpp', 'pieces.cpp',
-  'shared_job.cpp', 'spool.cpp', 'transpose.cpp',
+  'backend.cpp', 'copy.cpp', 'loop_set.cpp', 'loops.cpp', 'permute.cpp', 'pieces.cpp',
+  'shared_job.cpp', 'write_combining.cpp', 'strided_transpose.cpp',
   link_whole: host_loops,
   kwargs: layer_options,
 )

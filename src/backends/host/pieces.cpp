@@ -1,7 +1,8 @@
 #include "backends/host/pieces.hpp"
 
+#include "backends/host/permute.hpp"
+#include "backends/host/strided_transpose.hpp"
 #include "backends/host/thresholds.hpp"
-#include "backends/host/transpose.hpp"
 
 namespace pitchcopy::host {
 
@@ -22,18 +23,42 @@ Pieces::Cut Pieces::cut(uint64_t extent, uint64_t most_size) noexcept {
 }
 
 Pieces::Pieces(const Transfer &transfer, uint64_t piece_weight) noexcept : whole_(&transfer) {
+    if (is_permutation(transfer))
+        cut_permutation(transfer, piece_weight);
+    else
+        cut_in_order(transfer, piece_weight);
+}
+
+// A piece is a large tile, so that its own tiles have long runs on both sides.
+void Pieces::cut_permutation(const Transfer &transfer, uint64_t piece_weight) noexcept {
+    const uint64_t bytes = least(piece_weight, UINT32_MAX);
+    TileShape tile(transfer, static_cast<uint32_t>(transfer.row_bytes));
+    tile.grow({static_cast<uint32_t>(bytes), threshold::piece_dst_weight, line_bytes});
+    row_ = {transfer.row_bytes, 1};
+    // Where gaps ended the runs early, the room that is left goes to further axes.
+    uint64_t room = most(bytes / tile.bytes(), 1);
+    for (uint32_t axis = 0; axis < transfer.rank; ++axis) {
+        const uint64_t size = least(tile.axes()[axis].size * room, transfer.extent[axis]);
+        room /= divide_up(size, tile.axes()[axis].size);
+        axes_[axis] = {size, divide_up(transfer.extent[axis], size)};
+        count_ *= axes_[axis].parts;
+    }
+    copies_ = cut(transfer.count, room);
+}
+
+void Pieces::cut_in_order(const Transfer &transfer, uint64_t piece_weight) noexcept {
     row_ = cut(transfer.row_bytes, piece_weight);
     uint64_t room = most(piece_weight / (row_.size + threshold::row_weight), 1);
 
-    const uint32_t crossing = crossing_axis(transfer);
+    const uint32_t transposed = transposed_axis(transfer);
     uint64_t reserved = 1;
-    if (crossing != 0) {
-        reserved = least(transfer.extent[crossing],
-                         threshold::tile_run / magnitude(transfer.src.stride[crossing]));
+    if (transposed != 0) {
+        reserved = least(transfer.extent[transposed],
+                         threshold::tile_run / magnitude(transfer.src.stride[transposed]));
         room = most(room / reserved, threshold::tile_run / transfer.row_bytes);
     }
     for (uint32_t axis = 0; axis < transfer.rank; ++axis) {
-        if (axis == crossing)
+        if (axis == transposed)
             room *= reserved;
         axes_[axis] = cut(transfer.extent[axis], room);
         room = most(room / transfer.extent[axis], 1);

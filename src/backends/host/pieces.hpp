@@ -1,4 +1,5 @@
-// Cutting a transfer into boxes that threads can copy apart.
+// Cuts a transfer into sub-transfers that threads can copy independently. A Pieces refers to its
+// transfer, which must outlive it, and is only read once it is made, so threads may share it.
 #pragma once
 
 #include "core/transfer.hpp"
@@ -7,10 +8,11 @@
 
 namespace pitchcopy::host {
 
-// A quick estimate of a transfer's cost, in bytes.
+// A quick estimate of a transfer's cost: its bytes, and a few more for each row.
 uint64_t weight(const Transfer &transfer) noexcept;
 
-// Pieces of about one weight, in the destination's order. A transpose is cut into whole tiles.
+// Pieces of about equal weight, numbered in the destination's order. Those of a permutation keep
+// long runs on both sides, and are weighed by their bytes alone.
 class Pieces {
 public:
     Pieces(const Transfer &transfer, uint64_t piece_weight) noexcept;
@@ -26,6 +28,8 @@ private:
     };
 
     Cut cut(uint64_t extent, uint64_t most_size) noexcept;
+    void cut_permutation(const Transfer &transfer, uint64_t piece_weight) noexcept;
+    void cut_in_order(const Transfer &transfer, uint64_t piece_weight) noexcept;
 
     const Transfer *whole_;
     uint64_t count_ = 1;

@@ -1,7 +1,7 @@
 #include "backends/host/shared_job.hpp"
 
-#include "backends/host/block.hpp"
 #include "backends/host/pieces.hpp"
+#include "backends/host/row_block.hpp"
 #include "backends/host/thresholds.hpp"
 #include "threads/task_group.hpp"
 
@@ -12,7 +12,9 @@
 namespace pitchcopy::host {
 namespace {
 
-// The transfers lie end to end by weight, and a ticket stands for one grain of that length.
+// Think of the transfers laid end to end, each as long as its weight. That length is cut into equal
+// grains, and a thread claims one by taking its number, a ticket, from an atomic counter. Each
+// thread has a range of tickets of its own, and steals from the others' when that is used up.
 class SharedJob {
 public:
     SharedJob(std::span<const Transfer> transfers, unsigned threads, Stores stores)
@@ -27,26 +29,26 @@ public:
         grain_ = std::clamp(divide_up(weight_, threads * threshold::pieces_per_thread),
                             threshold::least_piece, threshold::most_piece);
         const uint64_t tickets = divide_up(weight_, grain_);
-        for (unsigned lane = 0; lane < threads; ++lane) {
-            lanes_[lane].next.store(tickets * lane / threads, std::memory_order_relaxed);
-            lanes_[lane].end = tickets * (lane + 1) / threads;
+        for (unsigned range = 0; range < threads; ++range) {
+            ranges_[range].next.store(tickets * range / threads, std::memory_order_relaxed);
+            ranges_[range].end = tickets * (range + 1) / threads;
         }
     }
 
     void work(unsigned seat) {
         Cursor cursor;
         for (unsigned turn = 0; turn < threads_; ++turn) {
-            Lane &lane = lanes_[(seat + turn) % threads_];
-            while (lane.next.load(std::memory_order_relaxed) < lane.end) {
-                const uint64_t ticket = lane.next.fetch_add(1, std::memory_order_relaxed);
-                if (ticket < lane.end)
+            TicketRange &range = ranges_[(seat + turn) % threads_];
+            while (range.next.load(std::memory_order_relaxed) < range.end) {
+                const uint64_t ticket = range.next.fetch_add(1, std::memory_order_relaxed);
+                if (ticket < range.end)
                     copy_stretch(cursor, ticket * grain_, least((ticket + 1) * grain_, weight_));
             }
         }
     }
 
 private:
-    struct alignas(line_bytes) Lane {
+    struct alignas(line_bytes) TicketRange {
         std::atomic<uint64_t> next;
         uint64_t end;
     };
@@ -103,7 +105,7 @@ private:
     // Where every so many transfers start, so that finding a ticket's needs only a short scan.
     std::array<uint64_t, 128> marks_{};
     size_t mark_count_ = 0, transfers_per_mark_;
-    std::array<Lane, threads::max_threads> lanes_{};
+    std::array<TicketRange, threads::max_threads> ranges_{};
 };
 
 } // namespace

@@ -1,4 +1,5 @@
-// Sharing a job's transfers among threads, without allocating.
+// Shares a job's transfers among the caller and workers of the thread pool. Any thread may call;
+// the job's state lives on its stack, and nothing is allocated.
 #pragma once
 
 #include "backends/host/loops.hpp"

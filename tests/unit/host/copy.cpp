@@ -15,12 +15,13 @@
 
 using namespace pitchcopy;
 using namespace pitchcopy::host;
+using threads::set_usable_cpus;
 
 namespace {
 
 void copy_with_threads(std::span<const Transfer> transfers) {
-    copy(transfers, Method{0, static_cast<unsigned>(random_between(2, 6)),
-                           one_in(2) ? Stores::cached : Stores::streaming});
+    copy(transfers, CopyStrategy{0, static_cast<unsigned>(random_between(2, 6)),
+                                 one_in(2) ? Stores::cached : Stores::streaming});
 }
 
 void try_shape(const Transfer &shape, size_t copies = 1) {
@@ -70,11 +71,12 @@ TEST(every_kind_of_job_is_cut_small) {
     Transfer indexed = shape_of(16, {});
     indexed.count = MIB;
     const Transfer turned = shape_of(4, {{8192, 4, 32768}, {8192, 32768, 4}});
-    for (const Transfer &shape : {shape_of(GIB, {}), shape_of(3, {{MIB, 3, 4}}), indexed, turned}) {
+    for (const Transfer &shape : {shape_of(GIB, {}), shape_of(3, {{MIB, 3, 4}}), indexed}) {
         const Pieces pieces(shape, 64 * KIB);
         EXPECT(weight(pieces[0]) > 32 * KIB && weight(pieces[0]) < 128 * KIB);
     }
     const Transfer tile = Pieces(turned, 64 * KIB)[0];
+    EXPECT(total_bytes(tile) > 32 * KIB && total_bytes(tile) < 128 * KIB);
     EXPECT(tile.extent[0] >= 64 && tile.extent[1] >= 64);
 }
 
@@ -83,6 +85,20 @@ TEST(one_transfer_is_shared) {
     try_shape(shape_of(5, {}), 30000);
     for (size_t left = scaled(40, 40); left > 0; --left)
         try_shape(random_shape(random_magnitude(KIB, 256 * KIB)), random_magnitude(1, 3));
+}
+
+TEST(permutations_are_cut_once_and_shared) {
+    for (size_t left = scaled(30, 30); left > 0; --left) {
+        const size_t copies = one_in(4) ? random_between(2, 9) : 1;
+        const Trial trial(permuted_shape(random_magnitude(1, 20), 600 * KIB / copies), copies);
+        const Pieces pieces(trial.transfer(), random_magnitude(16 * KIB, 256 * KIB));
+        uint64_t bytes = 0;
+        for (uint64_t index = 0; index < pieces.count(); ++index)
+            bytes += total_bytes(pieces[index]);
+        EXPECT(pieces.count() > 1 && bytes == total_bytes(trial.transfer()));
+        copy_with_threads({&trial.transfer(), 1});
+        trial.check();
+    }
 }
 
 TEST(many_transfers_are_shared) {
@@ -164,6 +180,7 @@ int main() {
         cmocka_unit_test(pieces_cover_a_transfer_once),
         cmocka_unit_test(every_kind_of_job_is_cut_small),
         cmocka_unit_test(one_transfer_is_shared),
+        cmocka_unit_test(permutations_are_cut_once_and_shared),
         cmocka_unit_test(many_transfers_are_shared),
         cmocka_unit_test(callers_share_the_workers),
         cmocka_unit_test(bytes_between_rows_may_belong_to_another_thread),

@@ -1,6 +1,7 @@
 // The loops of every instruction set that this CPU has, with both kinds of store.
 #include "backends/host/loops.hpp"
 #include "backends/host/loop_set.hpp"
+#include "backends/host/permute.hpp"
 #include "trial.hpp"
 
 #include "support/process.h"
@@ -79,6 +80,37 @@ TEST(transposes) {
     }
 }
 
+// Every pairing of a short or long axis on each side picks other vector loads and stores.
+TEST(permutations_reach_every_size_of_vector) {
+    for (const ptrdiff_t width : {1, 2, 4, 8}) {
+        for (const size_t down : {2, 3, 5, 9, 17, 70}) {
+            for (const size_t across : {2, 3, 5, 9, 17, 70}) {
+                const ptrdiff_t matrix = steps(down * across, width);
+                const Transfer shape =
+                    shape_of(width, {{down, width, steps(across, width)},
+                                     {across, steps(down, width), width},
+                                     {70000 / size_t(matrix) + 1, matrix, matrix}});
+                try_shape(shape);
+            }
+        }
+    }
+}
+
+TEST(random_permutations) {
+    constexpr size_t widths[] = {1, 1, 1, 2, 2, 3, 4, 4, 6, 8, 12, 16, 24, 40, 64, 100, 200};
+    const size_t count = scaled(300, 300);
+    size_t tiled = 0;
+    for (size_t left = count; left > 0; --left) {
+        const size_t copies = one_in(8) ? random_between(2, 5) : 1;
+        const size_t bytes = random_magnitude(64 * KIB, 400 * KIB) / copies;
+        Transfer shape = permuted_shape(RANDOM_PICK(widths), bytes);
+        try_shape(shape, copies);
+        shape.count = copies;
+        tiled += is_permutation(shape) ? 1 : 0;
+    }
+    EXPECT(tiled >= count / 2);
+}
+
 TEST(planes_and_pixels) {
     for (const ptrdiff_t width : {1, 2, 4, 8}) {
         for (size_t channels = 2; channels <= 9; ++channels) {
@@ -146,6 +178,8 @@ int main() {
         cmocka_unit_test(long_rows_and_fills),
         cmocka_unit_test(padded_slices_become_one_run),
         cmocka_unit_test(transposes),
+        cmocka_unit_test(permutations_reach_every_size_of_vector),
+        cmocka_unit_test(random_permutations),
         cmocka_unit_test(planes_and_pixels),
         cmocka_unit_test(random_shapes),
         cmocka_unit_test(pages_without_rows_are_not_read),

@@ -79,7 +79,7 @@ struct Meeting {
 
 void copy_something(void * = nullptr) {
     const Trial trial(shape_of(1000, {{200, 1000, 1024}}));
-    copy({&trial.transfer(), 1}, Method{0, 4, Stores::cached});
+    copy({&trial.transfer(), 1}, CopyStrategy{0, 4, Stores::cached});
     trial.check();
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/simplify.hpp"
 #include "support/expect.h"
+#include "support/permutation.h"
 #include "support/random.h"
 
 #include <sys/mman.h>
@@ -94,6 +95,18 @@ Transfer random_shape(size_t bytes) {
     lay_out(shape, shape.src, order);
     for (uint32_t axis = 0; axis < shape.rank; ++axis)
         shape.src.stride[axis] *= one_in(10) ? 0 : one_in(4) ? -1 : 1;
+    simplify(shape);
+    return shape;
+}
+
+Transfer permuted_shape(size_t width, size_t bytes) {
+    const pc_memcpynd_params params = random_permutation(width, bytes);
+    Transfer shape = shape_of(width, {});
+    for (; shape.rank < params.rank; ++shape.rank) {
+        shape.extent[shape.rank] = params.extent[shape.rank];
+        shape.dst.stride[shape.rank] = params.dst_stride[shape.rank];
+        shape.src.stride[shape.rank] = params.src_stride[shape.rank];
+    }
     simplify(shape);
     return shape;
 }

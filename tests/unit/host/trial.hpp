@@ -1,7 +1,7 @@
 // Transfers between guarded buffers, checked against a plain loop over the whole destination.
 #pragma once
 
-#include "backends/host/block.hpp"
+#include "backends/host/row_block.hpp"
 #include "core/transfer.hpp"
 
 #include <initializer_list>
@@ -15,6 +15,9 @@ Transfer shape_of(size_t width, std::initializer_list<Axis> axes);
 
 // Any rank, axis order, padding, flips and repeats, of about `bytes` at most.
 Transfer random_shape(size_t bytes);
+
+// Axes reordered between arrays that are dense, or nearly, of about `bytes`.
+Transfer permuted_shape(size_t width, size_t bytes);
 
 // Random bytes that start or end at a page that faults. AddressSanitizer guards the other end too.
 class Guarded {

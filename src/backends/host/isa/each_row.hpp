@@ -1,7 +1,8 @@
-// Visiting a block's rows in order. Blocks come by value, so that no store can alias their fields.
+// Visiting a block's rows in order. RowBlocks come by value, so that no store can alias their
+// fields.
 #pragma once
 
-#include "backends/host/block.hpp"
+#include "backends/host/row_block.hpp"
 #include "backends/host/thresholds.hpp"
 
 namespace pitchcopy::host::PITCHCOPY_ISA {
@@ -11,8 +12,8 @@ struct Row {
     const char *src;
 };
 
-inline Row row_at(const Block &block, size_t inner, size_t outer) {
-    const Block part = part_of(block, inner, 1, outer, 1);
+inline Row row_at(const RowBlock &block, size_t inner, size_t outer) {
+    const RowBlock part = part_of(block, inner, 1, outer, 1);
     return {part.dst, part.src};
 }
 
@@ -21,7 +22,7 @@ inline Row stepped(Row row, const Axis &axis, size_t count) {
 }
 
 template <class Visit>
-inline void each_row(const Block block, Visit visit) {
+inline void each_row(const RowBlock block, Visit visit) {
     for (size_t outer = 0; outer < block.outer.count; ++outer) {
         const Row first = row_at(block, 0, outer);
         for (size_t inner = 0; inner < block.inner.count; ++inner)
@@ -32,7 +33,7 @@ inline void each_row(const Block block, Visit visit) {
 // Gives `visit` each row, and the row `lead` places later for it to prefetch. The last rows have no
 // later one, and get themselves.
 template <class Visit>
-inline void each_row_ahead(const Block block, size_t lead, Visit visit) {
+inline void each_row_ahead(const RowBlock block, size_t lead, Visit visit) {
     const size_t count = block.inner.count;
     size_t later_inner = lead % count, later_outer = lead / count;
     for (size_t outer = 0; outer < block.outer.count; ++outer) {

@@ -1,11 +1,11 @@
-// Rows through the cache, with a loop for each class of width.
+// Copies rows with ordinary stores, with a loop for each class of width.
 #pragma once
 
 #include "backends/host/isa/shuffle.hpp"
 
 namespace pitchcopy::host::PITCHCOPY_ISA {
 
-inline bool worth_prefetching(const Block &block) {
+inline bool worth_prefetching(const RowBlock &block) {
     const size_t stride = most(distance(block.inner.src), distance(block.inner.dst));
     return stride >= line_bytes / 2 &&
            block.inner.count * block.outer.count * most(block.width, line_bytes) >=
@@ -14,7 +14,7 @@ inline bool worth_prefetching(const Block &block) {
 
 // Rows of exactly `bytes`; or of up to twice that, by two moves that overlap.
 template <size_t bytes, bool exact>
-[[gnu::noinline]] void move_narrow(const Block &block) {
+[[gnu::noinline]] void move_narrow(const RowBlock &block) {
     const size_t rest = block.width - bytes;
     const auto move = [rest](Row row) {
         move_bytes<bytes>(row.dst, row.src);
@@ -50,7 +50,7 @@ template <size_t bytes, bool exact>
 }
 
 template <size_t bytes>
-inline void move_class(const Block &block) {
+inline void move_class(const RowBlock &block) {
     if (block.width == bytes)
         move_narrow<bytes, true>(block);
     else
@@ -72,7 +72,7 @@ inline void move_lines(Row row, size_t width, Prefetch prefetch) {
     move_bytes<line_bytes>(row.dst + last, row.src + last);
 }
 
-[[gnu::noinline]] inline void move_wide(const Block &block) {
+[[gnu::noinline]] inline void move_wide(const RowBlock &block) {
     const size_t width = block.width;
     if (width >= threshold::library_row)
         return each_row(block, [=](Row row) { std::memcpy(row.dst, row.src, width); });
@@ -87,7 +87,7 @@ inline void move_lines(Row row, size_t width, Prefetch prefetch) {
 }
 
 // One row repeated without gaps: what has been written serves as the pattern for the rest.
-[[gnu::noinline]] inline void fill_runs(const Block &block) {
+[[gnu::noinline]] inline void fill_runs(const RowBlock &block) {
     const size_t width = block.width, run = width * block.inner.count;
     each_row({block.dst, block.src, run, block.outer, no_axis}, [=](Row row) {
         if (width == 1) {
@@ -104,7 +104,7 @@ inline void move_lines(Row row, size_t width, Prefetch prefetch) {
     });
 }
 
-inline void move_block(const Block &block) {
+inline void move_block(const RowBlock &block) {
     const size_t width = block.width;
     if (width > 2 * line_bytes)
         return move_wide(block);

@@ -16,7 +16,7 @@ struct Shuffle {
     alignas(64) char source_of[64];
 };
 
-inline size_t rows_in_vector(const Block &block, size_t bytes) {
+inline size_t rows_in_vector(const RowBlock &block, size_t bytes) {
     const size_t stride = most(distance(block.inner.src), distance(block.inner.dst));
     if (stride == 0 || 2 * stride + block.width > bytes ||
         block.inner.count * block.outer.count < threshold::shuffled_rows)
@@ -24,7 +24,7 @@ inline size_t rows_in_vector(const Block &block, size_t bytes) {
     return (bytes - block.width) / stride + 1;
 }
 
-inline Shuffle make_shuffle(const Block &block, size_t rows, size_t bytes) {
+inline Shuffle make_shuffle(const RowBlock &block, size_t rows, size_t bytes) {
     Shuffle shuffle{
         rows, static_cast<ptrdiff_t>(block.inner.src < 0 ? bytes - block.width : 0), {}};
     for (size_t byte = 0; byte < block.width; ++byte) {
@@ -55,7 +55,7 @@ inline uint64_t row_mask(size_t width, size_t rows, ptrdiff_t first, ptrdiff_t s
 }
 
 // Both sides are masked, so only the rows' own bytes are read or written.
-inline bool shuffle_rows(const Block block) {
+inline bool shuffle_rows(const RowBlock block) {
     const size_t rows = least(rows_in_vector(block, 64), block.inner.count);
     if (rows < 4)
         return false;
@@ -97,7 +97,7 @@ inline bool shuffle_rows(const Block block) {
 
 // With no masks, this only packs: what a store spills lands on rows that are yet to be written. The
 // last rows go singly, so that nothing is touched past them on either side.
-inline bool shuffle_rows(const Block block) {
+inline bool shuffle_rows(const RowBlock block) {
     const size_t rows = rows_in_vector(block, 16), stride = distance(block.inner.src);
     if (rows == 0 || stride == 0 || !adjacent(block.inner.dst, block.width))
         return false;
@@ -130,7 +130,7 @@ inline bool shuffle_rows(const Block block) {
 
 #else
 
-inline bool shuffle_rows(const Block &) {
+inline bool shuffle_rows(const RowBlock &) {
     return false;
 }
 

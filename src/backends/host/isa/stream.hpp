@@ -1,4 +1,4 @@
-// Rows of a line or more, past the cache.
+// Copies rows of a cache line or more with streaming (non-temporal) stores.
 #pragma once
 
 #include "backends/host/isa/each_row.hpp"
@@ -6,9 +6,9 @@
 
 namespace pitchcopy::host::PITCHCOPY_ISA {
 
-// Writes the part lines at the ends of rows. A store through the cache would have to read its line
+// Writes the partial cache lines at the ends of rows. An ordinary store would have to read its line
 // first, so a row's tail is held back: if the next row continues it, the two make one whole line.
-class Seam {
+class LineJoiner {
 public:
     void join(Row row, size_t head) {
         if (head != 0 && row.dst == end_.dst) {
@@ -38,17 +38,17 @@ private:
     size_t tail_ = 0;
 };
 
-inline void stream_block(const Block &block) {
+inline void stream_block(const RowBlock &block) {
     const size_t width = block.width, lead = least(width, threshold::prefetch_bytes);
     const bool gaps = !adjacent(block.inner.dst, width);
-    Seam seam;
+    LineJoiner joiner;
     each_row_ahead(block, lead_for(width), [&](Row row, Row later) {
         if (gaps && to_line(later.dst) != 0)
             prefetch_destination(later.dst);
         if (gaps && to_line(later.dst + width) != 0)
             prefetch_destination(later.dst + width - 1);
         size_t at = to_line(row.dst);
-        seam.join(row, at);
+        joiner.join(row, at);
         for (; at + lead + line_bytes <= width; at += line_bytes) {
             prefetch_source(row.src + at + lead);
             stream_line(row.dst + at, row.src + at);
@@ -60,9 +60,9 @@ inline void stream_block(const Block &block) {
         }
         prefetch_source(later.src + least(fetched, lead - 1));
         prefetch_source(later.src + lead - 1);
-        seam.hold({row.dst + width, row.src + width}, width - at);
+        joiner.hold({row.dst + width, row.src + width}, width - at);
     });
-    seam.flush();
+    joiner.flush();
 }
 
 } // namespace pitchcopy::host::PITCHCOPY_ISA

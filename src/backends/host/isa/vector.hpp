@@ -1,7 +1,7 @@
 // Moves of a fixed size, in the widest registers of the instruction set being compiled.
 #pragma once
 
-#include "backends/host/block.hpp"
+#include "backends/host/row_block.hpp"
 
 #include <cstdint>
 #include <cstring>

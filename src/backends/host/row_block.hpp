@@ -1,4 +1,5 @@
-// What the innermost loops work on: rows along two axes.
+// What the innermost copy loops work on: rows of one width, repeated along two axes. Plain values
+// that own nothing, for any thread. "Line" in this folder always means a 64-byte cache line.
 #pragma once
 
 #include <cstddef>
@@ -7,6 +8,7 @@ namespace pitchcopy::host {
 
 constexpr size_t line_bytes = 64;
 
+// How many rows lie along an axis, and its stride in bytes on each side.
 struct Axis {
     size_t count;
     ptrdiff_t dst, src;
@@ -15,7 +17,7 @@ struct Axis {
 constexpr Axis no_axis{1, 0, 0};
 
 // The inner axis never steps backwards in the destination.
-struct Block {
+struct RowBlock {
     char *dst;
     const char *src;
     size_t width;
@@ -54,8 +56,8 @@ struct Block {
     return (0 - reinterpret_cast<size_t>(address)) % line_bytes;
 }
 
-// Into the second cache: it takes more misses at once than the first, and has sets enough for rows
-// that are a power of two apart.
+// Into the L2 cache: it takes more misses at once than L1, and has sets enough for rows that are a
+// power of two apart.
 [[gnu::always_inline]] inline void prefetch_source(const char *address) {
     __builtin_prefetch(address, 0, 2);
 }
@@ -65,8 +67,8 @@ struct Block {
 }
 
 // The rows from (`inner`, `outer`) on, at most `inners` by `outers` of them.
-[[gnu::always_inline]] inline Block part_of(const Block &block, size_t inner, size_t inners,
-                                            size_t outer, size_t outers) {
+[[gnu::always_inline]] inline RowBlock part_of(const RowBlock &block, size_t inner, size_t inners,
+                                               size_t outer, size_t outers) {
     return {block.dst + steps(inner, block.inner.dst) + steps(outer, block.outer.dst),
             block.src + steps(inner, block.inner.src) + steps(outer, block.outer.src),
             block.width,

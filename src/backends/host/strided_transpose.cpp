@@ -1,4 +1,4 @@
-#include "backends/host/transpose.hpp"
+#include "backends/host/strided_transpose.hpp"
 
 #include "backends/host/thresholds.hpp"
 
@@ -26,9 +26,9 @@ Vector zip(Vector one, Vector other, std::index_sequence<lane...>) {
 
 // A square with one vector to a side: zipping its halves log2(side) times transposes it.
 template <class Element, size_t... row>
-[[gnu::always_inline]] inline void turn_square(char *dst, ptrdiff_t dst_stride, const char *src,
-                                               ptrdiff_t src_stride,
-                                               std::index_sequence<row...> lanes) {
+[[gnu::always_inline]] inline void transpose_square(char *dst, ptrdiff_t dst_stride,
+                                                    const char *src, ptrdiff_t src_stride,
+                                                    std::index_sequence<row...> lanes) {
     typedef Element Vector __attribute__((vector_size(vector_bytes)));
     constexpr size_t side = sizeof...(row);
     Vector rows[side];
@@ -42,33 +42,33 @@ template <class Element, size_t... row>
 
 // The last square along each axis steps back over its neighbour, so that there is no remainder.
 template <class Element>
-bool turn_squares(const Block block) {
+bool transpose_squares(const RowBlock block) {
     constexpr size_t side = vector_bytes / sizeof(Element);
     if (block.width != sizeof(Element) || block.inner.count < side || block.outer.count < side)
         return false;
     for (size_t inner = 0; inner < block.inner.count; inner += side) {
         for (size_t outer = 0; outer < block.outer.count; outer += side) {
-            const Block square = part_of(block, least(inner, block.inner.count - side), side,
-                                         least(outer, block.outer.count - side), side);
-            turn_square<Element>(square.dst, block.outer.dst, square.src, block.inner.src,
-                                 std::make_index_sequence<side>());
+            const RowBlock square = part_of(block, least(inner, block.inner.count - side), side,
+                                            least(outer, block.outer.count - side), side);
+            transpose_square<Element>(square.dst, block.outer.dst, square.src, block.inner.src,
+                                      std::make_index_sequence<side>());
         }
     }
     return true;
 }
 
-// For a block whose destination fits in the first cache. Reads along the source's runs.
-void turn(const Block &block, const LoopSet &loops) {
+// For a block whose destination fits in the L1 cache. Reads along the source's runs.
+void transpose_in_cache(const RowBlock &block, const LoopSet &loops) {
     if (adjacent(block.inner.dst, block.width) && adjacent(block.outer.src, block.width) &&
-        (turn_squares<uint8_t>(block) || turn_squares<uint16_t>(block) ||
-         turn_squares<uint32_t>(block) || turn_squares<uint64_t>(block)))
+        (transpose_squares<uint8_t>(block) || transpose_squares<uint16_t>(block) ||
+         transpose_squares<uint32_t>(block) || transpose_squares<uint64_t>(block)))
         return;
     if (block.outer.dst > 0 && block.outer.count >= block.inner.count)
         return loops.move({block.dst, block.src, block.width, block.outer, block.inner});
     loops.move(block);
 }
 
-void prefetch_runs(const Block &block) {
+void prefetch_runs(const RowBlock &block) {
     const size_t last = (block.outer.count - 1) * distance(block.outer.src) + block.width - 1;
     for (size_t inner = 0; inner < block.inner.count; ++inner) {
         const char *run = block.src + steps(inner, block.inner.src);
@@ -80,7 +80,7 @@ void prefetch_runs(const Block &block) {
 
 // Going by way of a buffer lets each side be touched run by run. Otherwise strides that are powers
 // of two would crowd a tile's lines into a few sets of the cache.
-void turn_tiles(const Block &block, Stores stores, const LoopSet &loops) {
+void transpose_tiles(const RowBlock &block, Stores stores, const LoopSet &loops) {
     alignas(line_bytes) char buffer[threshold::tile_bytes];
     const size_t width = block.width;
     // Tiles of single bytes are square, so that the source's runs are longer than one line.
@@ -93,17 +93,17 @@ void turn_tiles(const Block &block, Stores stores, const LoopSet &loops) {
                             ? to_line(block.dst) / width
                             : 0;
     for (size_t outer = 0; outer < block.outer.count; outer += outers) {
-        const Block column = part_of(block, 0, block.inner.count, outer, outers);
+        const RowBlock column = part_of(block, 0, block.inner.count, outer, outers);
         for (size_t inner = 0; inner < block.inner.count;) {
-            const Block tile = part_of(column, inner, inner < skew ? skew : inners, 0, outers);
+            const RowBlock tile = part_of(column, inner, inner < skew ? skew : inners, 0, outers);
             const size_t run = tile.inner.count * width;
             const Axis across{tile.inner.count, steps(width, 1), tile.inner.src};
             const Axis down{tile.outer.count, steps(run, 1), tile.outer.src};
-            const Block buffered{buffer, tile.src, width, across, down};
+            const RowBlock buffered{buffer, tile.src, width, across, down};
             for (size_t band = 0; band < tile.inner.count; band += band_rows) {
                 if (const size_t later = inner + band + 2 * band_rows; later < block.inner.count)
                     prefetch_runs(part_of(column, later, band_rows, 0, outers));
-                turn(part_of(buffered, band, band_rows, 0, outers), loops);
+                transpose_in_cache(part_of(buffered, band, band_rows, 0, outers), loops);
             }
             const Axis runs{tile.outer.count, tile.outer.dst, down.dst};
             if (!dense)
@@ -120,29 +120,29 @@ void turn_tiles(const Block &block, Stores stores, const LoopSet &loops) {
 
 } // namespace
 
-uint32_t crossing_axis(const Transfer &transfer) noexcept {
-    uint32_t crossing = 0;
+uint32_t transposed_axis(const Transfer &transfer) noexcept {
+    uint32_t transposed = 0;
     uint64_t step = least(magnitude(transfer.src.stride[0]), line_bytes);
     for (uint32_t axis = 1; axis < transfer.rank && transfer.row_bytes < line_bytes; ++axis) {
         const uint64_t stride = magnitude(transfer.src.stride[axis]);
         if (stride != 0 && stride < step && transfer.extent[axis] > 1) {
-            crossing = axis;
+            transposed = axis;
             step = stride;
         }
     }
-    return crossing;
+    return transposed;
 }
 
-void transpose(const Block &block, Stores stores, const LoopSet &loops) noexcept {
+void transpose(const RowBlock &block, Stores stores, const LoopSet &loops) noexcept {
     if (block.outer.count < threshold::short_axis && block.outer.count * block.width < line_bytes) {
         const size_t strip = most(threshold::strip_bytes / most(distance(block.inner.src), 1),
                                   threshold::short_axis);
         for (size_t inner = 0; inner < block.inner.count; inner += strip)
             loops.move(part_of(block, inner, strip, 0, block.outer.count));
     } else if (block.inner.count * block.outer.count * block.width <= threshold::tile_bytes / 4) {
-        turn(block, loops);
+        transpose_in_cache(block, loops);
     } else {
-        turn_tiles(block, stores, loops);
+        transpose_tiles(block, stores, loops);
     }
 }
 

@@ -1,4 +1,4 @@
-// Planes to pixels and back, as loops that the compiler turns into shuffles.
+// Planes to interleaved pixels and back, as loops that the compiler turns into shuffles.
 #pragma once
 
 #include "backends/host/isa/vector.hpp"
@@ -31,7 +31,7 @@ template <size_t bytes, size_t channels>
 }
 
 template <size_t bytes, size_t channels>
-inline bool weave_channels(const Block &block) {
+inline bool interleave_channels(const RowBlock &block) {
     const Axis &inner = block.inner, &outer = block.outer;
     if (inner.count == channels && adjacent(outer.dst, channels * bytes)) {
         to_pixels<bytes, channels>(block.dst, block.src, inner.src, outer.count);
@@ -48,15 +48,16 @@ inline bool weave_channels(const Block &block) {
 }
 
 template <size_t bytes>
-inline bool weave_elements(const Block &block) {
+inline bool interleave_elements(const RowBlock &block) {
     return block.width == bytes &&
-           (weave_channels<bytes, 2>(block) || weave_channels<bytes, 3>(block) ||
-            weave_channels<bytes, 4>(block));
+           (interleave_channels<bytes, 2>(block) || interleave_channels<bytes, 3>(block) ||
+            interleave_channels<bytes, 4>(block));
 }
 
-inline bool weave_block(const Block &block) {
+inline bool interleave_block(const RowBlock &block) {
     return adjacent(block.inner.dst, block.width) && adjacent(block.outer.src, block.width) &&
-           (weave_elements<1>(block) || weave_elements<2>(block) || weave_elements<4>(block));
+           (interleave_elements<1>(block) || interleave_elements<2>(block) ||
+            interleave_elements<4>(block));
 }
 
 } // namespace pitchcopy::host::PITCHCOPY_ISA
