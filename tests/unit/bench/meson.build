@@ -30,3 +30,6 @@ if wanted['tools'].allowed()
     timeout: 120,
   )
 endif
+
+test('permutation-cases', find_program('python3'), args: ['-B', files('permutation_cases_test.py')],
+     suite: 'tools')
