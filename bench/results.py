@@ -1,4 +1,4 @@
-"""Reading the CSV files of `pitchcopy bench` and frameworks.py."""
+"""Reading the CSV files of the benchmarks, which have a line for each case and contender."""
 
 from __future__ import annotations
 

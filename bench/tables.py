@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Print Markdown tables from the CSV files of `pitchcopy bench` and frameworks.py."""
+"""Print Markdown tables from the CSV files of the benchmarks."""
 
 from __future__ import annotations
 
@@ -50,7 +50,8 @@ def headline(cases: list[Case]) -> str:
 
 def times(cases: list[Case]) -> str:
     contenders = list(dict.fromkeys(name for case in cases for name in case.times))
-    rival = next((name for name in ("driver", "driver_graph", "torch") if name in contenders), "")
+    rivals = ("driver", "driver_graph", "hand_kernel", "jax", "torch", "alone")
+    rival = next((name for name in rivals if name in contenders), "")
     if "driver_2d" in contenders:
         rival = BEST_CALL
     ratios = [(rival, "pitchcopy")] if rival else []
@@ -87,9 +88,10 @@ def sections(cases: list[Case], pace: str) -> Iterator[str]:
             continue
         if suite == "shapes":
             yield headline(cases)
-        for direction, title in DIRECTIONS.items():
+        for direction, title in {**DIRECTIONS, "": ""}.items():
             if chosen := select(cases, suite, direction):
-                yield f"### {title}"
+                if title:
+                    yield f"### {title}"
                 yield times(chosen)
 
 
