@@ -15,7 +15,7 @@ void set_threshold(const std::string &assignment) {
     const auto value = parse_count(assignment.substr(equals + 1));
     if (equals == std::string::npos || !value)
         throw std::runtime_error("--set takes name=number, not " + assignment);
-    if (!cuda::set_threshold(name.c_str(), *value))
+    if (!gpu::set_threshold(name.c_str(), *value))
         throw std::runtime_error("src/gpu/thresholds.hpp has no threshold named " + name);
 }
 

@@ -6,15 +6,15 @@
 namespace pitchcopy::bench {
 namespace {
 
-using cuda::Forced;
-using cuda::Method;
-using cuda::Route;
+using gpu::Forced;
+using gpu::Route;
+using kernels::Body;
 
 // In the order of way_names.
 const std::array<Forced, way_names.size()> forcings = {{{Route::engine, {}},
-                                                        {Route::kernel, Method::vectorized},
-                                                        {Route::kernel, Method::realigned},
-                                                        {Route::kernel, Method::tile},
+                                                        {Route::kernel, Body::vectorized},
+                                                        {Route::kernel, Body::realigned},
+                                                        {Route::kernel, Body::tile},
                                                         {Route::staged, {}},
                                                         {Route::host, {}}}};
 
@@ -22,10 +22,10 @@ const std::array<Forced, way_names.size()> forcings = {{{Route::engine, {}},
 constexpr double slow_us = 10'000, hopeless_us = 150'000;
 
 Prepared forced_copy(const Job &job, const Forced &forcing) {
-    cuda::forced() = forcing;
+    gpu::forced() = forcing;
     Prepared copy = single_copy(job);
     copy.run = [forcing, run = copy.run] {
-        cuda::forced() = forcing;
+        gpu::forced() = forcing;
         run();
     };
     return copy;
@@ -120,7 +120,7 @@ Race race_routes(Rig &rig, Direction direction, const Timing &timing) {
         else
             race.failures.push_back(result.contender + ": " + result.problem);
     }
-    cuda::forced() = {};
+    gpu::forced() = {};
     if (const auto time = race.time("chosen"))
         race.times_us[race.chosen] = *time;
     return race;

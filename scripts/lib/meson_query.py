@@ -44,11 +44,20 @@ def suite_targets(build: Path, suite: str) -> list[str]:
 
 
 def tally(build: Path, _: str) -> list[str]:
-    """The last test run's passes, failures and skips."""
+    """The last test run's passes, failures and skips. A case that a program skips counts too."""
     lines = (build / "meson-logs/testlog.json").read_text().splitlines()
-    results = Counter(json.loads(line)["result"] for line in lines)
+    programs = [json.loads(line) for line in lines]
+    results = Counter(program["result"] for program in programs)
+    # skip_unless, in tests/support, prints one such line for each case.
+    skipped_cases = sum(
+        line.startswith("skipped: ")
+        for program in programs
+        if program["result"] != "SKIP"
+        for line in program.get("stdout", "").splitlines()
+    )
     passed = results["OK"] + results["EXPECTEDFAIL"]
-    return [f"{passed} {len(lines) - passed - results['SKIP']} {results['SKIP']}"]
+    failed = len(programs) - passed - results["SKIP"]
+    return [f"{passed} {failed} {results['SKIP'] + skipped_cases}"]
 
 
 QUESTIONS = {

@@ -29,31 +29,37 @@ bool BlockSet::insert_hashed(uint64_t block) {
     }
 }
 
-ResolvedIndices resolve_indices(const pc_indexing &indexing, const void *dst_values,
-                                const void *src_values, int64_t count) {
+ResolvedIndices::ResolvedIndices(const pc_indexing &indexing)
+    : indexing_(indexing), written_(indexing.dst.limit, indexing.count) {
+    dst_offsets.reserve(indexing.count);
+    src_offsets.reserve(indexing.count);
+}
+
+void ResolvedIndices::resolve(const void *dst_values, const void *src_values,
+                              int64_t count) noexcept {
     const auto pairs =
-        static_cast<uint64_t>(std::clamp<int64_t>(count, 0, static_cast<int64_t>(indexing.count)));
-    const bool dst_by_position = (indexing.flags & index_dst_by_position) != 0;
-    const bool src_by_position = (indexing.flags & index_src_by_position) != 0;
-    ResolvedIndices resolved;
-    resolved.dst_offsets.reserve(pairs);
-    resolved.src_offsets.reserve(pairs);
-    BlockSet written(indexing.dst.limit, pairs);
+        static_cast<uint64_t>(std::clamp<int64_t>(count, 0, static_cast<int64_t>(indexing_.count)));
+    const bool dst_by_position = (indexing_.flags & index_dst_by_position) != 0;
+    const bool src_by_position = (indexing_.flags & index_src_by_position) != 0;
+    dst_offsets.clear();
+    src_offsets.clear();
+    rejected = 0;
+    written_.clear();
     for (uint64_t pair = 0; pair < pairs; ++pair) {
-        const int64_t dst = block_at(indexing.dst, dst_values, pair, indexing.flags);
-        const int64_t src = block_at(indexing.src, src_values, pair, indexing.flags);
+        const int64_t dst = block_at(indexing_.dst, dst_values, pair, indexing_.flags);
+        const int64_t src = block_at(indexing_.src, src_values, pair, indexing_.flags);
         if (dst == padding_index || src == padding_index)
             continue;
+        // Every pair gets its block of scratch memory: a kernel may make the second half.
         if (dst == bad_index || src == bad_index) {
-            ++resolved.rejected;
-        } else if (written.insert(static_cast<uint64_t>(dst))) {
-            resolved.dst_offsets.push_back((dst_by_position ? pair : static_cast<uint64_t>(dst)) *
-                                           static_cast<uint64_t>(indexing.dst.stride));
-            resolved.src_offsets.push_back((src_by_position ? pair : static_cast<uint64_t>(src)) *
-                                           static_cast<uint64_t>(indexing.src.stride));
+            ++rejected;
+        } else if (dst_by_position || written_.insert(static_cast<uint64_t>(dst))) {
+            dst_offsets.push_back((dst_by_position ? pair : static_cast<uint64_t>(dst)) *
+                                  static_cast<uint64_t>(indexing_.dst.stride));
+            src_offsets.push_back((src_by_position ? pair : static_cast<uint64_t>(src)) *
+                                  static_cast<uint64_t>(indexing_.src.stride));
         }
     }
-    return resolved;
 }
 
 } // namespace pitchcopy

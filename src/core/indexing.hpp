@@ -2,8 +2,10 @@
 // has downloaded device indices. Pure functions; any thread may call them.
 #pragma once
 
+#include "core/index_rules.hpp"
 #include "core/transfer.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <vector>
 
@@ -13,20 +15,6 @@ namespace pitchcopy {
 // checked, and can skip the pair, but pair i uses block i: the side is dense scratch memory.
 inline constexpr uint32_t index_dst_by_position = 1U << 30;
 inline constexpr uint32_t index_src_by_position = 1U << 31;
-
-inline constexpr int64_t padding_index = -1; // the pair is skipped
-inline constexpr int64_t bad_index = -2;     // out of range
-
-// The block that a value names, or one of the two above. `limit` is below 2^63.
-constexpr int64_t block_of(int64_t value, uint64_t limit, uint32_t flags) {
-    const int64_t first = (flags & PC_INDEX_FROM_ONE) != 0 ? 1 : 0;
-    if (value >= first)
-        return static_cast<uint64_t>(value - first) < limit ? value - first : bad_index;
-    if ((flags & PC_INDEX_SKIP_NEGATIVE) != 0)
-        return padding_index;
-    const int64_t wrapped = value + static_cast<int64_t>(limit);
-    return (flags & PC_INDEX_WRAP_NEGATIVE) != 0 && wrapped >= 0 ? wrapped : bad_index;
-}
 
 // `values` is host memory, of any alignment.
 inline int64_t index_value(const void *values, uint32_t value_size, uint64_t position) {
@@ -49,17 +37,6 @@ inline int64_t block_at(const pc_index_list &list, const void *values, uint64_t 
     return block_of(index_value(values, list.value_size, position), list.limit, flags);
 }
 
-struct ResolvedIndices {
-    std::vector<uint64_t> dst_offsets, src_offsets; // for pc_side::offsets; they may be empty
-    uint64_t rejected = 0;                          // pairs with an index out of range
-};
-
-// The first `count` pairs, clamped to between 0 and indexing.count, as offsets from block 0. Of the
-// pairs with one destination, the first is kept. The values are host copies of the lists, and are
-// ignored for a list whose address is 0.
-ResolvedIndices resolve_indices(const pc_indexing &indexing, const void *dst_values,
-                                const void *src_values, int64_t count);
-
 // Finds repeats among up to `count` block numbers below `limit`, in memory linear in the count.
 class BlockSet {
 public:
@@ -76,12 +53,33 @@ public:
         return fresh;
     }
 
+    void clear() noexcept { std::fill(words_.begin(), words_.end(), 0); }
+
 private:
     bool insert_hashed(uint64_t block);
 
     // A bitmap; or, where that would be larger, a hash table of 1 + each block, with 0 for none.
     std::vector<uint64_t> words_;
     int hash_bits_ = 0;
+};
+
+// Downloaded indices as offsets from block 0. All its memory is taken when it is made, so that it
+// can be filled, again and again, where failure could not be reported.
+class ResolvedIndices {
+public:
+    explicit ResolvedIndices(const pc_indexing &indexing);
+
+    // Takes the first `count` pairs, clamped to between 0 and indexing.count. Of the pairs with one
+    // destination, the first is kept. The values are host copies of the lists, and are ignored for
+    // a list whose address is 0.
+    void resolve(const void *dst_values, const void *src_values, int64_t count) noexcept;
+
+    std::vector<uint64_t> dst_offsets, src_offsets; // for pc_side::offsets; they may be empty
+    uint64_t rejected = 0;                          // pairs with an index out of range
+
+private:
+    pc_indexing indexing_;
+    BlockSet written_;
 };
 
 } // namespace pitchcopy

@@ -1,29 +1,30 @@
-// A transfer as one run of bytes, row by row, axis by axis and copy by copy, cut into boxes.
+// Cutting a transfer into sub-transfers, and ordering its axes. Pure arithmetic; any thread may
+// call it.
 #pragma once
 
 #include "core/transfer.hpp"
 
-#include <vector>
+#include <array>
 
-namespace pitchcopy::cuda {
+namespace pitchcopy {
 
-// The largest box that starts `position` bytes into the run and holds at most `most_bytes` and
-// `most_copies`. Its axes keep their order, and a single copy has no offsets. No arrays.
-Transfer box_at(const Transfer &transfer, uint64_t position, uint64_t most_bytes,
-                uint64_t most_copies) noexcept;
+// Think of the transfer as one sequence of bytes: row by row, axis by axis, copy by copy. This is
+// the largest rectangular part that starts `position` bytes into it, and holds at most `most_bytes`
+// and `most_copies`. Its axes keep their order, and a single copy has no offsets. No arrays.
+Transfer sub_transfer_at(const Transfer &transfer, uint64_t position, uint64_t most_bytes,
+                         uint64_t most_copies) noexcept;
 
-// Transfers with their own offsets, for work that outlives the job.
-class OwnedTransfers {
-public:
-    explicit OwnedTransfers(std::span<const Transfer> transfers);
-    OwnedTransfers(const OwnedTransfers &) = delete;
-    OwnedTransfers &operator=(const OwnedTransfers &) = delete;
+// A range of axis numbers.
+struct AxisOrder {
+    std::array<uint32_t, PC_MAX_RANK> axes;
+    uint32_t count;
 
-    std::span<const Transfer> view() const noexcept { return transfers_; }
-
-private:
-    std::vector<Transfer> transfers_;
-    std::vector<std::vector<uint64_t>> offsets_;
+    const uint32_t *begin() const noexcept { return axes.data(); }
+    const uint32_t *end() const noexcept { return axes.data() + count; }
 };
 
-} // namespace pitchcopy::cuda
+// The transfer's axes, from the shortest step on `side` to the longest. Equal ones keep their
+// order.
+AxisOrder axes_by_stride(const Transfer &transfer, const Side &side) noexcept;
+
+} // namespace pitchcopy

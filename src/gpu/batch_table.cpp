@@ -1,58 +1,81 @@
 #include "gpu/batch_table.hpp"
 
+#include "core/simplify.hpp"
+#include "core/split.hpp"
+
 #include <algorithm>
 #include <cstring>
 
-namespace pitchcopy::cuda {
+namespace pitchcopy::gpu {
 
-using kernels::Entry;
+void TableBuilder::add(const Transfer &transfer) {
+    const uint64_t bytes = total_bytes(transfer);
+    if (bytes <= kernels::max_descriptor_bytes)
+        return add_record(transfer);
+    for (uint64_t position = 0; position < bytes;) {
+        Transfer part =
+            sub_transfer_at(transfer, position, kernels::max_descriptor_bytes, transfer.count);
+        simplify(part);
+        position += total_bytes(part);
+        add_record(part);
+    }
+}
 
-bool TableWriter::add(const Transfer &transfer, const LaunchConfig &config) noexcept {
-    const kernels::KernelParams &params = config.params;
-    const bool tiled = params.desc.body == kernels::Body::tile;
-    const uint64_t offsets_at = kernels::offsets_in_record(params.desc.rank, tiled);
-    const uint64_t copies = params.desc.indexed ? transfer.count : 0;
-    const uint64_t record_bytes = offsets_at + copies * sizeof(kernels::Offsets);
-    if (bytes() + record_bytes + sizeof(Entry) > memory_.size())
-        return false;
+void TableBuilder::add_record(const Transfer &transfer) {
+    LaunchConfig config = launch_config_for(transfer, inputs_.device->multiprocessors);
+    kernels::CopyDescriptor &desc = config.params.desc;
+    if (desc.indexed)
+        desc.offsets_at = store_offsets(transfer);
 
-    unsigned char *record = memory_.data() + head_.directory;
-    const size_t axes_bytes = params.desc.rank * sizeof(kernels::Axis);
-    std::memset(record, 0, offsets_at);
-    std::memcpy(record, &params.desc, sizeof params.desc);
-    std::memcpy(record + sizeof params.desc, params.axes, axes_bytes);
+    directory_.push_back({tasks_, bytes_.size() - begin_});
+    const bool tiled = desc.body == kernels::Body::tile;
+    const size_t axes_bytes = desc.rank * sizeof(kernels::Axis);
+    unsigned char *record = append(kernels::record_bytes(desc.rank, tiled));
+    std::memcpy(record, &desc, sizeof desc);
+    std::memcpy(record + sizeof desc, config.params.axes, axes_bytes);
     if (tiled)
-        std::memcpy(record + sizeof params.desc + axes_bytes, &params.tile, sizeof params.tile);
-    for (uint64_t copy = 0; copy < copies; ++copy) {
-        const kernels::Offsets offsets{transfer.dst.offsets[copy], transfer.src.offsets[copy]};
-        std::memcpy(record + offsets_at + copy * sizeof offsets, &offsets, sizeof offsets);
-    }
+        std::memcpy(record + sizeof desc + axes_bytes, &config.params.tile, sizeof(kernels::Tile));
 
-    const Entry entry{head_.tasks, head_.directory};
-    ++head_.entries;
-    std::memcpy(memory_.last(directory_bytes()).data(), &entry, sizeof entry);
-    head_.tasks += params.tasks;
-    head_.directory += record_bytes;
+    tasks_ += config.params.tasks;
     shared_bytes_ = std::max(shared_bytes_, config.shared_bytes);
-    return true;
-}
-
-void TableWriter::move_to(std::span<unsigned char> memory) noexcept {
-    std::copy_n(memory_.begin(), head_.directory, memory.begin());
-    std::copy_n(memory_.last(directory_bytes()).begin(), directory_bytes(),
-                memory.last(directory_bytes()).begin());
-    memory_ = memory;
-}
-
-kernels::TableHead TableWriter::finish() noexcept {
-    unsigned char *directory = memory_.data() + head_.directory;
-    std::memmove(directory, memory_.last(directory_bytes()).data(), directory_bytes());
-    for (uint64_t low = 0; low < head_.entries / 2; ++low) {
-        unsigned char *entry = directory + low * sizeof(Entry);
-        std::swap_ranges(entry, entry + sizeof(Entry),
-                         directory + (head_.entries - 1 - low) * sizeof(Entry));
+    if (const uint64_t bytes = total_bytes(transfer); bytes > largest_) {
+        largest_ = bytes;
+        main_body_ = desc.body;
     }
-    return head_;
 }
 
-} // namespace pitchcopy::cuda
+uint32_t TableBuilder::store_offsets(const Transfer &transfer) {
+    StoredOffsets &last = last_offsets_;
+    if (last.dst == transfer.dst.offsets && last.src == transfer.src.offsets &&
+        last.count == transfer.count)
+        return last.at;
+    last = {transfer.dst.offsets, transfer.src.offsets, transfer.count,
+            static_cast<uint32_t>((bytes_.size() - begin_) / sizeof(kernels::Offsets))};
+    unsigned char *stored = append(transfer.count * sizeof(kernels::Offsets));
+    for (uint64_t copy = 0; copy < transfer.count; ++copy) {
+        const kernels::Offsets offsets{last.dst[copy], last.src[copy]};
+        std::memcpy(stored + copy * sizeof offsets, &offsets, sizeof offsets);
+    }
+    return last.at;
+}
+
+unsigned char *TableBuilder::append(uint64_t bytes) {
+    bytes_.resize(bytes_.size() + bytes);
+    return bytes_.data() + bytes_.size() - bytes;
+}
+
+TableLaunch TableBuilder::finish() {
+    using kernels::Kernel;
+    const kernels::TableHead head{tasks_, directory_.size(), bytes_.size() - begin_, 0, 0};
+    const auto *entries = reinterpret_cast<const unsigned char *>(directory_.data());
+    bytes_.insert(bytes_.end(), entries, entries + directory_.size() * sizeof(kernels::Entry));
+
+    TableLaunch launch{{}, head, begin_, bytes_.size() - begin_, main_body_};
+    const bool small = launch.is_inline();
+    launch.shape = launch_shape(small ? Kernel::batch_inline : Kernel::batch_stored,
+                                small ? Kernel::batch_inline_wide : Kernel::batch_stored_wide,
+                                tasks_, shared_bytes_, false, inputs_);
+    return launch;
+}
+
+} // namespace pitchcopy::gpu

@@ -1,30 +1,28 @@
-// What each route would take to move a transfer between pinned and device memory. The figures are
-// rough, and serve to choose between them.
+// Rough times for a transfer by each route. They serve to choose between routes, not to promise a
+// speed. Pure arithmetic; any thread may call it.
 #pragma once
 
-#include "core/transfer.hpp"
+#include "gpu/route_inputs.hpp"
+#include "gpu/thresholds.hpp"
 
-#include <limits>
+namespace pitchcopy::gpu {
 
-namespace pitchcopy::cuda {
-
-struct LinkCosts {
-    double engine_ns, kernel_ns;
-    double staged_ns = std::numeric_limits<double>::infinity();
-    double packing_ns = 0, link_ns = 0; // of staging: the threads' work, and the bytes' crossing
+// For a transfer between host and device memory, were the host side pinned.
+struct DirectCosts {
+    double engine_ns; // the copy engine, in `engine_calls` driver calls
+    double kernel_ns; // a zero-copy kernel
 };
+DirectCosts direct_costs(const Transfer &transfer, uint64_t engine_calls,
+                         const DeviceProfile &device) noexcept;
 
-LinkCosts link_costs(const Transfer &transfer, uint64_t engine_calls,
-                     uint32_t max_host_threads) noexcept;
+// The same transfer, packed by host threads that must first be woken.
+double staged_ns(const Transfer &transfer, const RouteInputs &inputs) noexcept;
 
-// By a margin.
-bool staging_beats_engine(const LinkCosts &costs) noexcept;
+// How many CPU threads are worth using, the caller's included, to pack or unpack `bytes` whose
+// host side touches `host_traffic` bytes of cache lines.
+unsigned staging_threads(uint64_t bytes, uint64_t host_traffic, const RouteInputs &inputs) noexcept;
 
-// How much of a staged copy, up to 1, should go by a route that would take `direct_ns` for it all.
-// Workers are `late` if they must first be woken.
-double direct_share(const LinkCosts &costs, double direct_ns, bool late) noexcept;
+// Any transfer by the given route. With Route::engine, this is the driver's own copy.
+double estimated_ns(const Transfer &transfer, Route route, const RouteInputs &inputs) noexcept;
 
-// How many threads pay for packing so many bytes, given the caller's cap or 0.
-unsigned staging_threads(uint64_t bytes, uint64_t host_traffic, uint32_t max_host_threads) noexcept;
-
-} // namespace pitchcopy::cuda
+} // namespace pitchcopy::gpu

@@ -1,11 +1,10 @@
 #include "gpu/launch_config.hpp"
 
-#include "backends/cuda/memory/pointer.hpp"
 #include "gpu/tiling.hpp"
 
 #include <algorithm>
 
-namespace pitchcopy::cuda {
+namespace pitchcopy::gpu {
 namespace {
 
 using kernels::Body;
@@ -44,7 +43,7 @@ bool is_large_and_sparse(const Transfer &transfer) {
            total_bytes(transfer) >= limits.sparse_tile_from_bytes;
 }
 
-// Over the link every access is a packet, so the host side wants whole words most.
+// Over PCIe every access is a packet, so the host side wants whole words most.
 bool wants_tiles(const Transfer &transfer, uint32_t unit) {
     const Thresholds &limits = thresholds();
     const uint64_t row = transfer.row_bytes;
@@ -56,8 +55,8 @@ bool wants_tiles(const Transfer &transfer, uint32_t unit) {
     if (is_host(transfer.dst)) {
         // A tile writes the ends of its lines unit by unit.
         const uint64_t line = row * transfer.extent[0];
-        const bool few_ends = line % 16 == 0 || line >= limits.link_tile_from_line;
-        return dense && few_ends && unit < 4 && row < limits.link_tile_to_row;
+        const bool few_ends = line % 16 == 0 || line >= limits.pcie_tile_from_line;
+        return dense && few_ends && unit < 4 && row < limits.pcie_tile_to_row;
     }
     const bool close = magnitude(transfer.src.stride[0]) <= row + limits.tile_gap;
     if (is_host(transfer.src))
@@ -68,20 +67,20 @@ bool wants_tiles(const Transfer &transfer, uint32_t unit) {
     return (dense && gathers && unit < 4 && row < to_row) || is_large_and_sparse(transfer);
 }
 
-Method method_for(const Transfer &transfer, uint32_t unit) {
-    if (forced().method)
-        return *forced().method;
+Body body_for(const Transfer &transfer, uint32_t unit) {
+    if (forced().body)
+        return *forced().body;
     if (wants_tiles(transfer, unit))
-        return Method::tile;
+        return Body::tile;
     const Thresholds &limits = thresholds();
     const uint64_t row = transfer.row_bytes;
     const bool to_host = is_host(transfer.dst);
     const bool from_host = is_host(transfer.src);
     const bool realigned =
-        to_host     ? unit < 4 && row >= limits.link_realigned_from_row
+        to_host     ? unit < 4 && row >= limits.pcie_realigned_from_row
         : from_host ? unit < 16 && row >= limits.realigned_from_row
                     : unit <= limits.realigned_to_unit && row >= limits.realigned_from_row * unit;
-    return realigned ? Method::realigned : Method::vectorized;
+    return realigned ? Body::realigned : Body::vectorized;
 }
 
 // Each unit has four kernels in a row, and each body but the tile has three.
@@ -112,10 +111,10 @@ Kernel kernel_for(const kernels::CopyDescriptor &desc, bool deep, bool near) {
         dst_bits | varying_bits(transfer, transfer.src) | desc.dst | desc.src | desc.row_bytes;
     desc.unit = static_cast<uint8_t>(bits & -bits);
 
-    const Method method = method_for(transfer, desc.unit);
-    if (method == Method::tile && lay_out_tiles(transfer, multiprocessors, config.params)) {
+    const Body body = body_for(transfer, desc.unit);
+    if (body == Body::tile && lay_out_tiles(transfer, multiprocessors, config.params)) {
         desc.body = Body::tile;
-        config.tasks = config.params.tasks = desc.items;
+        config.single_tasks = config.params.tasks = desc.items;
         config.shared_bytes = kernels::tile_shared_bytes;
         config.kernel = kernel_for(desc, true, true);
         return config;
@@ -123,8 +122,8 @@ Kernel kernel_for(const kernels::CopyDescriptor &desc, bool deep, bool near) {
 
     // A tile that cannot be laid out leaves the choice between the other two.
     const bool realigned =
-        method == Method::realigned || (method == Method::tile && desc.unit < 4 &&
-                                        desc.row_bytes >= thresholds().realigned_from_row);
+        body == Body::realigned ||
+        (body == Body::tile && desc.unit < 4 && desc.row_bytes >= thresholds().realigned_from_row);
     desc.body = realigned && desc.row_bytes > 1 ? Body::realigned : Body::vectorized;
     const uint64_t step = dst_bits & -dst_bits;
     const uint64_t latest_start = 16 - step + desc.dst % step;
@@ -146,15 +145,39 @@ Kernel kernel_for(const kernels::CopyDescriptor &desc, bool deep, bool near) {
         tasks_at(words ? kernels::batch_vectorized_depth(desc.unit) : kernels::realigned_depth);
     const bool near = is_near(transfer, transfer.dst) && is_near(transfer, transfer.src);
     const bool deep = !near || desc.items > thresholds().deep_from_words;
-    config.tasks = tasks_at(!deep   ? 1
-                            : words ? kernels::vectorized_depth(desc.unit)
-                                    : kernels::realigned_depth);
+    config.single_tasks = tasks_at(!deep   ? 1
+                                   : words ? kernels::vectorized_depth(desc.unit)
+                                           : kernels::realigned_depth);
     config.kernel = kernel_for(desc, deep, near);
     return config;
+}
+
+LaunchShape launch_shape(Kernel kernel, Kernel wide_kernel, uint64_t tasks, uint32_t shared_bytes,
+                         bool crosses_pcie, const RouteInputs &inputs) noexcept {
+    uint64_t blocks = std::clamp<uint64_t>(tasks, 1, INT32_MAX);
+    if (crosses_pcie)
+        blocks = std::min(blocks, thresholds().pcie_blocks * inputs.device->multiprocessors);
+    if (inputs.max_blocks == 0 || blocks <= inputs.max_blocks)
+        return {kernel, static_cast<uint32_t>(blocks), kernels::block_threads, shared_bytes};
+    // Few blocks keep PCIe busy only if each has many loads in flight. A tile's barrier and shared
+    // memory belong to a whole block, so tiles cannot be run four to a block.
+    if (shared_bytes != 0)
+        return {kernel, inputs.max_blocks, kernels::block_threads, shared_bytes};
+    return {wide_kernel, inputs.max_blocks, kernels::wide_block_threads, 0};
+}
+
+[[gnu::hot]] SingleLaunch::SingleLaunch(const Transfer &transfer,
+                                        const RouteInputs &inputs) noexcept
+    : config(launch_config_for(transfer, inputs.device->multiprocessors)),
+      shape(launch_shape(config.kernel, Kernel::single_wide, config.single_tasks,
+                         config.shared_bytes, is_host(transfer.dst) || is_host(transfer.src),
+                         inputs)) {
+    if (shape.kernel != Kernel::single_wide)
+        config.params.tasks = config.single_tasks;
 }
 
 const char *name_of(Body body) noexcept {
     return body == Body::tile ? "tile" : body == Body::realigned ? "realigned" : "vectorized";
 }
 
-} // namespace pitchcopy::cuda
+} // namespace pitchcopy::gpu

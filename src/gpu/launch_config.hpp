@@ -1,14 +1,16 @@
-// Which kernel body suits a transfer, and the description that it needs. Arithmetic alone.
+// Which kernel suits a transfer, the parameters that it needs, and how many blocks it gets. Pure
+// arithmetic that allocates nothing; any thread may call it.
 #pragma once
 
-#include "core/transfer.hpp"
 #include "gpu/kernels/descriptors.hpp"
+#include "gpu/route_inputs.hpp"
 #include "gpu/thresholds.hpp"
 
 #include <bit>
 
-namespace pitchcopy::cuda {
+namespace pitchcopy::gpu {
 
+// What a kernel needs in order to divide by `value` with a multiplication.
 inline kernels::Divisor divisor(uint64_t value) {
     const uint64_t power = std::bit_ceil(value);
     return {static_cast<uint32_t>(value),
@@ -16,9 +18,9 @@ inline kernels::Divisor divisor(uint64_t value) {
 }
 
 struct LaunchConfig {
-    kernels::KernelParams params; // with its tasks in a batch
-    kernels::Kernel kernel;       // the one that suits it when it runs alone
-    uint32_t tasks;               // for that kernel
+    kernels::KernelParams params; // its `tasks` are as a batch kernel would count them
+    kernels::Kernel kernel;       // the one that is specialised for this transfer alone
+    uint32_t single_tasks;        // as that kernel counts them
     uint32_t shared_bytes;
 };
 
@@ -26,6 +28,32 @@ struct LaunchConfig {
 // side.
 LaunchConfig launch_config_for(const Transfer &transfer, uint32_t multiprocessors) noexcept;
 
+// What cuLaunchKernel is told.
+struct LaunchShape {
+    kernels::Kernel kernel;
+    uint32_t blocks, threads, shared_bytes;
+};
+
+// A block for each task, within the caps. Where the caller's cap is what limits it, the launch is
+// of `wide_kernel`, which does the same in blocks of 1,024 threads.
+LaunchShape launch_shape(kernels::Kernel kernel, kernels::Kernel wide_kernel, uint64_t tasks,
+                         uint32_t shared_bytes, bool crosses_pcie,
+                         const RouteInputs &inputs) noexcept;
+
+// Whether a transfer can be one SingleLaunch, or needs a table or indices.
+inline bool is_single(const Transfer &transfer) {
+    return transfer.dst.offsets == nullptr && transfer.indexing == nullptr &&
+           total_bytes(transfer) <= kernels::max_descriptor_bytes;
+}
+
+// One transfer in one launch, whose argument is `config.params`.
+struct SingleLaunch {
+    SingleLaunch(const Transfer &transfer, const RouteInputs &inputs) noexcept;
+
+    LaunchConfig config;
+    LaunchShape shape;
+};
+
 const char *name_of(kernels::Body body) noexcept;
 
-} // namespace pitchcopy::cuda
+} // namespace pitchcopy::gpu

@@ -3,9 +3,10 @@ if nvcc.found()
   subdir('kernels')
 endif
 
+# No CUDA header is on this layer's include path.
 layers += static_library('gpu',
-  'batch_table.cpp', 'cost_model.cpp', 'launch_config.cpp', 'packing.cpp', 'schedule.cpp',
-  'thresholds.cpp', 'tiling.cpp',
-  cpp_args: cuda_header_args,
+  'batch_table.cpp', 'cost_model.cpp', 'device_profile.cpp', 'fresh_pages.cpp',
+  'indexed_launch.cpp', 'launch_config.cpp', 'packing.cpp', 'pitched_calls.cpp', 'route.cpp',
+  'schedule.cpp', 'stager.cpp', 'staging_plan.cpp', 'thresholds.cpp', 'tiling.cpp',
   kwargs: layer_options,
 )

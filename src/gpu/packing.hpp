@@ -1,13 +1,19 @@
-// Transfers between host and device as one packed run of bytes, cut into chunks that fit a buffer.
-// Each chunk has a host half, between the host side and the buffer, and a device half.
+// Staging seen as arithmetic: transfers between host and device become one dense sequence of bytes,
+// which is cut into chunks that fit a staging buffer. A chunk has two halves. Its host half is the
+// CPU's copy between the user's memory and the buffer: packing, or unpacking. Its device half is
+// the GPU's copy between the buffer and device memory.
+//
+// A Packing refers to its caller's transfers and never changes, so any thread may use it.
 #pragma once
 
-#include "backends/cuda/driver/stream_context.hpp"
-#include "backends/host/copy.hpp"
-#include "core/split.hpp"
+#include "backends/host/loops.hpp"
+#include "core/transfer.hpp"
 
-namespace pitchcopy::cuda {
+#include <functional>
 
+namespace pitchcopy::gpu {
+
+// A place in the dense sequence: so many bytes into one transfer.
 struct Cursor {
     size_t transfer = 0;
     uint64_t position = 0;
@@ -16,38 +22,55 @@ struct Cursor {
 struct Chunk {
     Cursor begin, end;
     uint64_t bytes = 0;
-    uint64_t buffer = 0; // its address
+    uint64_t bytes_before = 0; // of the earlier chunks
+};
+
+// Both are multiples of 16.
+struct ChunkSizes {
+    uint64_t least, most;
+};
+
+enum class PackingOrder {
+    // The CPU reads or writes in sequence, and a kernel does any transposing, flipping or
+    // repeating.
+    host,
+    // The CPU does all that, since the copy engine can only place whole rows.
+    device,
 };
 
 class Packing {
 public:
-    // The transfers all go one way. With kernels, bytes are packed in the host's order and the
-    // device does any turning; without, in the device's order, which is all that the engine knows.
-    Packing(std::span<const Transfer> transfers, bool kernels) noexcept;
+    // The transfers are all uploads, or all downloads.
+    Packing(std::span<const Transfer> transfers, PackingOrder order) noexcept;
 
-    std::span<const Transfer> transfers() const noexcept { return transfers_; }
     bool uploads() const noexcept { return uploads_; }
-    bool kernels() const noexcept { return kernels_; }
     uint64_t bytes() const noexcept { return bytes_; }
-    // How many pay for the host halves, given the caller's cap or 0.
-    unsigned threads(uint32_t max_host_threads) const noexcept;
+    // Bytes of the cache lines that the user's host memory touches.
+    uint64_t host_traffic() const noexcept { return host_traffic_; }
 
-    bool is_end(const Cursor &cursor) const noexcept {
-        return cursor.transfer == transfers_.size();
+    // Starting from Chunk{}, these two step through the chunks.
+    bool is_last(const Chunk &chunk) const noexcept {
+        return chunk.end.transfer == transfers_.size();
     }
-    // `most_bytes` is a multiple of 16.
-    Chunk chunk_at(const Cursor &cursor, uint64_t most_bytes, uint64_t buffer) const noexcept;
+    Chunk chunk_after(const Chunk &previous, ChunkSizes sizes) const noexcept;
 
-    // Threads share a chunk's host half piece by piece.
-    static constexpr uint64_t most_pieces = 256;
-    uint64_t pieces_in(const Chunk &chunk, unsigned threads) const noexcept;
-    void copy_piece(const Chunk &chunk, uint64_t piece, uint64_t pieces) const noexcept;
-    // The whole host half, with the workers' help.
-    void copy_on_host(const Chunk &chunk, uint32_t max_host_threads) const noexcept;
-    void queue_on_device(const Chunk &chunk, const Place &buffer, const StreamContext &lane) const;
+    // Threads share a host half piece by piece. `buffer` is the address of the chunk's bytes.
+    uint64_t pieces_in(const Chunk &chunk, unsigned threads, uint64_t most_pieces) const noexcept;
+    void copy_piece(const Chunk &chunk, uint64_t buffer, uint64_t piece, uint64_t pieces,
+                    bool prefault) const noexcept;
+    // Whether this is a large download into pages that the process has never touched, for which
+    // `prefault` pays.
+    bool lands_in_fresh_pages() const noexcept;
 
-    // A transfer's device half, were it one chunk in pinned memory at `buffer`.
-    Transfer device_half(const Transfer &transfer, const Place &buffer) const noexcept;
+    // Visits the simplified transfers that make up a device half. The buffer lies in `place`. The
+    // buffer side's offsets are written to `offsets`, whose size limits the copies in one visit.
+    // `visit` should be a std::ref, so that nothing is allocated.
+    void for_each_device_part(const Chunk &chunk, uint64_t buffer, const Place &place,
+                              std::span<uint64_t> offsets,
+                              const std::function<void(const Transfer &)> &visit) const;
+
+    // A transfer's device half, were all of it one chunk of pinned memory.
+    Transfer whole_device_half(const Transfer &transfer) const noexcept;
 
 private:
     Side Transfer::*host_side() const noexcept {
@@ -59,25 +82,17 @@ private:
     host::Stores stores() const noexcept;
     bool is_repeat(const Transfer &transfer, uint32_t axis) const noexcept;
     uint64_t packed_bytes(const Transfer &transfer) const noexcept;
-    Transfer arranged(const Transfer &transfer) const noexcept;
-    void finish_device_half(Transfer &box, const Transfer &whole,
+    Transfer in_packing_order(const Transfer &transfer) const noexcept;
+    void finish_device_part(Transfer &part, const Transfer &whole,
                             const Place &buffer) const noexcept;
     template <class Visit>
-    void each_box(const Chunk &chunk, uint64_t from, uint64_t to, Side Transfer::*packed,
-                  Visit visit) const;
+    void for_each_part(const Chunk &chunk, uint64_t buffer, uint64_t from, uint64_t to,
+                       Side Transfer::*packed, std::span<uint64_t> offsets, Visit visit) const;
 
     std::span<const Transfer> transfers_;
-    bool uploads_, kernels_;
+    bool uploads_;
+    PackingOrder order_;
     uint64_t bytes_ = 0, host_traffic_ = 0;
 };
 
-// For host halves that run after the call has returned.
-struct OwnedPacking {
-    OwnedPacking(std::span<const Transfer> given, bool kernels)
-        : transfers(given), packing(transfers.view(), kernels) {}
-
-    OwnedTransfers transfers;
-    Packing packing;
-};
-
-} // namespace pitchcopy::cuda
+} // namespace pitchcopy::gpu

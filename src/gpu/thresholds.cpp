@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace pitchcopy::cuda {
+namespace pitchcopy::gpu {
 
 bool set_threshold(const char *name, uint64_t value) noexcept {
 #define PC_SET(field, initial)                                                                     \
@@ -15,4 +15,4 @@ bool set_threshold(const char *name, uint64_t value) noexcept {
     return false;
 }
 
-} // namespace pitchcopy::cuda
+} // namespace pitchcopy::gpu

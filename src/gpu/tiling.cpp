@@ -6,7 +6,7 @@
 #include <array>
 #include <optional>
 
-namespace pitchcopy::cuda {
+namespace pitchcopy::gpu {
 namespace {
 
 using kernels::Tile;
@@ -196,4 +196,4 @@ bool lay_out_tiles(const Transfer &transfer, uint32_t multiprocessors,
     return true;
 }
 
-} // namespace pitchcopy::cuda
+} // namespace pitchcopy::gpu

@@ -4,11 +4,11 @@
 #include "core/transfer.hpp"
 #include "gpu/kernels/descriptors.hpp"
 
-namespace pitchcopy::cuda {
+namespace pitchcopy::gpu {
 
 // Given the desc's addresses and unit, fills in its tile, its outer axes and its items. False, with
 // nothing changed, if no tile would hold enough to keep a block busy.
 bool lay_out_tiles(const Transfer &transfer, uint32_t multiprocessors,
                    kernels::KernelParams &params) noexcept;
 
-} // namespace pitchcopy::cuda
+} // namespace pitchcopy::gpu

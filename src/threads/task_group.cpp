@@ -32,21 +32,17 @@ unsigned size_of(Set set) {
 }
 
 // Whoever clears a worker's bit in `asleep` owes it one of the last two.
-enum Order : uint32_t { no_order, get_up, quit };
+enum Order : uint32_t { no_order, wake_up, quit };
 
 struct Worker {
     std::atomic<uint32_t> order{no_order};
     pthread_t thread{};
-    TaskGroup::Task errand{}; // taken on inside a group, and done after leaving it
 };
 
 struct Pool {
     // Idle workers watch this line alone.
     alignas(cache_line_bytes) std::atomic<uint32_t> invitations{0};
     std::atomic<uint32_t> trimmers{0};
-    std::atomic<uint64_t> errands_begun{0}, errands_done{0};
-    std::atomic<uint32_t> to_rouse{0};
-    std::atomic<Clock::time_point> work_expected{};
     std::atomic<Set> held_slots{0};
     alignas(cache_line_bytes) std::atomic<Set> alive{0};
     std::atomic<Set> asleep{0};
@@ -81,8 +77,7 @@ TaskSlot *take_slot() {
 }
 
 unsigned demand() {
-    const uint64_t done = pool.errands_done.load(); // first, so that it cannot be the greater
-    auto workers = static_cast<unsigned>(pool.errands_begun.load() - done);
+    unsigned workers = 0;
     for (Set held = pool.held_slots.load(); held != 0; held &= held - 1)
         workers += pool.slots[first_of(held)].demand();
     return workers;
@@ -105,15 +100,14 @@ void *worker_main(void *argument);
 
 // Wakes or starts one worker if too few are awake. A group does this once, and the workers that
 // come do the rest, so the caller pays for one however many it needs.
-bool rouse_one() {
+bool wake_one() {
     const unsigned workers =
         static_cast<unsigned>(std::min<size_t>(usable_cpus(), max_threads)) - 1;
-    while (size_of(awake()) <
-           std::min<size_t>(std::max<size_t>(demand(), pool.to_rouse.load()), workers)) {
+    while (size_of(awake()) < std::min<size_t>(demand(), workers)) {
         if (const Set asleep = pool.asleep.load()) {
             if (!claim_sleeper(first_of(asleep)))
                 continue;
-            give_order(first_of(asleep), get_up);
+            give_order(first_of(asleep), wake_up);
             return true;
         }
         Set alive = pool.alive.load();
@@ -141,25 +135,17 @@ bool serve_a_group(unsigned index) {
     return false;
 }
 
-void run_errand(Worker &self) {
-    if (const TaskGroup::Task errand = std::exchange(self.errand, {}); errand.work != nullptr) {
-        errand.work(errand.argument);
-        pool.errands_done.fetch_add(1);
-    }
-}
-
-Clock::time_point bedtime() {
-    return std::max(Clock::now(), pool.work_expected.load()) + threshold::spin;
+Clock::time_point spin_deadline() {
+    return Clock::now() + threshold::spin;
 }
 
 // Returns once there has been no work for a short while.
 void serve_groups(unsigned index) {
-    for (auto deadline = bedtime();;) {
+    for (auto deadline = spin_deadline();;) {
         const uint32_t seen = pool.invitations.load();
         const auto invited = [seen] { return pool.invitations.load() != seen; };
         if (serve_a_group(index)) {
-            run_errand(pool.workers[index]);
-            deadline = bedtime();
+            deadline = spin_deadline();
         } else if (pool.trimmers.load() != 0 || Clock::now() >= deadline ||
                    !spin_until(deadline, invited)) {
             return;
@@ -168,12 +154,12 @@ void serve_groups(unsigned index) {
 }
 
 // Gives no_order if nobody has wanted this worker for its whole idle life.
-Order doze(unsigned index) {
+Order sleep_until_wanted(unsigned index) {
     std::atomic<uint32_t> &order = pool.workers[index].order;
     pool.asleep.fetch_or(only(index));
     // A group that came just now may have counted on this worker.
     if (size_of(awake()) < demand() && claim_sleeper(index))
-        return get_up;
+        return wake_up;
     for (const auto deadline = Clock::now() + threshold::idle_life; order.load() == no_order;) {
         const auto left = deadline - Clock::now();
         if (left.count() <= 0 && claim_sleeper(index))
@@ -188,13 +174,12 @@ void *worker_main(void *argument) {
     const auto index = static_cast<unsigned>(&self - pool.workers);
     self.thread = pthread_self();
     pthread_setname_np(self.thread, "pitchcopy");
-    Order order = get_up;
-    while (order == get_up) {
-        while (rouse_one()) {
+    Order order = wake_up;
+    while (order == wake_up) {
+        while (wake_one()) {
         }
-        pool.to_rouse.store(0);
         serve_groups(index);
-        order = doze(index);
+        order = sleep_until_wanted(index);
     }
     if (order == no_order) {
         pthread_detach(self.thread);
@@ -217,7 +202,7 @@ void TaskGroup::recruit(unsigned workers) noexcept {
     slot_->invite(static_cast<unsigned>(std::min<size_t>(workers, max_threads - 1)));
     pool.invitations.fetch_add(1);
     if (size_of(awake()) + 1 < usable_cpus())
-        rouse_one();
+        wake_one();
 }
 
 TaskGroup::~TaskGroup() {
@@ -227,46 +212,9 @@ TaskGroup::~TaskGroup() {
     pool.held_slots.fetch_and(~only(static_cast<size_t>(slot_ - pool.slots)));
 }
 
-bool hand_over(TaskGroup::Work errand, bool (*meanwhile)(void *) noexcept, void *argument,
-               unsigned workers) noexcept {
-    struct Offer {
-        TaskGroup::Task errand;
-        std::atomic<bool> taken{false};
-    } offer{{errand, nullptr, argument}};
-    const auto take = [](void *offered, unsigned seat) noexcept {
-        if (Offer &open = *static_cast<Offer *>(offered); !open.taken.exchange(true)) {
-            pool.workers[seat - 1].errand = open.errand;
-            pool.errands_begun.fetch_add(1);
-        }
-    };
-    {
-        TaskGroup group(take, &offer);
-        group.recruit(workers);
-        const auto taken = [&] { return offer.taken.load(); };
-        spin_until(Clock::now() + threshold::hand_over, taken);
-        while (!taken() && meanwhile(argument)) {
-        }
-    }
-    return offer.taken.load();
-}
-
-unsigned workers_awake() noexcept {
-    return size_of(awake());
-}
-
-void rouse_workers(unsigned workers, std::chrono::nanoseconds delay) noexcept {
-    pool.work_expected.store(Clock::now() + delay);
-    pool.to_rouse.store(workers);
-    if (!watch_fork() || !rouse_one())
-        pool.to_rouse.store(0);
-}
-
 void end_idle_workers() noexcept {
     // A child that was made without running the fork handlers has none of the pool's threads.
     if (pool.process.load() == getpid()) {
-        // An errand may outlast the copy that it served by a moment.
-        for (const uint64_t begun = pool.errands_begun.load(); pool.errands_done.load() < begun;)
-            sched_yield();
         pool.trimmers.fetch_add(1);
         // Each place is emptied once at most, since other threads' copies may be refilling them.
         for (Set ended = 0;;) {

@@ -1,7 +1,7 @@
-// Borrowing worker threads. Nobody waits for a worker to come free: a group may get none.
+// Borrowing threads from the process's one pool of workers. A TaskGroup belongs to the thread that
+// made it; any number may exist at once. Nobody waits for a worker to wake or to come free, so a
+// group may get none.
 #pragma once
-
-#include <chrono>
 
 namespace pitchcopy::threads {
 
@@ -41,19 +41,7 @@ private:
     TaskSlot *slot_ = nullptr;
 };
 
-// Leaves `errand(argument)` to one worker, and does not wait for it; so many `workers` are woken
-// for its own group. Until one comes, the caller runs `meanwhile(argument)` over and over. If that
-// gives false first, so does this, and none will come.
-bool hand_over(TaskGroup::Work errand, bool (*meanwhile)(void *argument) noexcept, void *argument,
-               unsigned workers) noexcept;
-
-// Those that are at work or spinning.
-unsigned workers_awake() noexcept;
-// Wakes so many for work that is expected after `delay`, and does not wait for them.
-void rouse_workers(unsigned workers, std::chrono::nanoseconds delay) noexcept;
-
-// Waits for the errands under way, ends the workers that no group needs, and waits for them. The
-// CPUs are counted afresh afterwards.
+// Ends the workers that no group needs, and waits for them. The CPUs are counted afresh afterwards.
 void end_idle_workers() noexcept;
 
 } // namespace pitchcopy::threads

@@ -19,8 +19,6 @@ namespace threshold {
 constexpr std::chrono::microseconds spin{100};
 // A spinner may share its CPU with the thread that it waits for.
 constexpr std::chrono::microseconds spin_between_yields{25};
-// A worker that is spinning comes within this long.
-constexpr std::chrono::microseconds hand_over{3};
 // Starting a thread costs about 50 us, which is nothing once in this long.
 constexpr std::chrono::seconds idle_life{2};
 } // namespace threshold

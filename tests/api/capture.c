@@ -101,7 +101,41 @@ TEST(memory_that_neither_the_driver_nor_the_host_has_is_refused) {
     munmap(absent, 4 * KIB);
 }
 
-TEST(memory_allocated_in_the_capture_is_refused_and_the_capture_goes_on) {
+/* Every second column of 4 x 4 doubles goes into it, and out again. */
+TEST(memory_allocated_in_the_capture_is_copied_within_its_bounds) {
+    const pc_options async = async_on(stream);
+    const uint64_t extent[] = {2, 4};
+    const int64_t spread[] = {16, 32}, packed[] = {8, 16};
+    for (size_t i = 0; i < DIRECTIONS; i++) {
+        trial t =
+            trial_new(shape_nd(8, 2, extent, spread, spread), directions[i].from, directions[i].to);
+        shape in = shape_nd(8, 2, extent, spread, packed), out = shape_reversed(&in);
+        shape_set_memory(&in, PC_MEMORY_AUTO, i % 2 ? PC_MEMORY_DEVICE : PC_MEMORY_AUTO);
+        CUdeviceptr allocated = 0;
+        capture_begin(stream);
+        CU(cuMemAllocAsync, &allocated, 64, stream);
+        EXPECT_OK(shape_copy((void *)allocated, t.src.data, &in, &async));
+        EXPECT_OK(shape_copy(t.dst.data, (void *)allocated, &out, &async));
+        EXPECT_STATUS(PC_ERR_OUT_OF_BOUNDS,
+                      shape_copy((void *)(allocated + 8), t.src.data, &in, &async));
+        CU(cuMemFreeAsync, allocated, stream);
+        CUgraph graph = capture_end(stream);
+        trial_replay(&t, graph, stream);
+        CU(cuGraphDestroy, graph);
+        trial_free(&t);
+    }
+}
+
+static pc_status run_as_a_plan(void *dst, const void *src, const shape *s,
+                               const pc_options *options) {
+    pc_plan *plan = plan_new(0);
+    EXPECT_OK(shape_add(plan, dst, src, s));
+    const pc_status status = pc_plan_run(plan, options, &last_error);
+    pc_plan_destroy(plan);
+    return status;
+}
+
+TEST(in_a_plan_it_is_refused_and_the_capture_goes_on) {
     const pc_options async = async_on(stream);
     const shape s = shape_2d(64, 64, 64, 64);
     for (memory_kind kind = DEVICE; kind < MEMORY_KINDS; kind++) {
@@ -110,10 +144,12 @@ TEST(memory_allocated_in_the_capture_is_refused_and_the_capture_goes_on) {
         CUdeviceptr allocated = 0;
         capture_begin(stream);
         CU(cuMemAllocAsync, &allocated, 4 * KIB, stream);
-        EXPECT_STATUS(PC_ERR_NOT_SUPPORTED, shape_copy((void *)allocated, other.data, &s, &async));
+        EXPECT_STATUS(PC_ERR_NOT_SUPPORTED,
+                      run_as_a_plan((void *)allocated, other.data, &s, &async));
         EXPECT_MESSAGE("destination");
         EXPECT_MESSAGE("a graph allocates");
-        EXPECT_STATUS(PC_ERR_NOT_SUPPORTED, shape_copy(other.data, (void *)allocated, &s, &async));
+        EXPECT_STATUS(PC_ERR_NOT_SUPPORTED,
+                      run_as_a_plan(other.data, (void *)allocated, &s, &async));
         EXPECT_MESSAGE("source");
         EXPECT_OK(trial_copy(&afterwards, &async));
         CU(cuMemFreeAsync, allocated, stream);
@@ -239,7 +275,8 @@ int main(void) {
         cmocka_unit_test(large_pageable_transposes_and_mirrors),
         cmocka_unit_test(a_chain_of_copies_replays_in_order),
         cmocka_unit_test(memory_that_neither_the_driver_nor_the_host_has_is_refused),
-        cmocka_unit_test(memory_allocated_in_the_capture_is_refused_and_the_capture_goes_on),
+        cmocka_unit_test(memory_allocated_in_the_capture_is_copied_within_its_bounds),
+        cmocka_unit_test(in_a_plan_it_is_refused_and_the_capture_goes_on),
         cmocka_unit_test(a_blocking_copy_is_refused_and_the_capture_goes_on),
         cmocka_unit_test(the_per_thread_stream_can_be_captured),
         cmocka_unit_test(a_captured_plan_outlives_its_plan_its_graph_and_later_plans),

@@ -194,7 +194,7 @@ TEST(queued_work_keeps_no_list_of_the_callers) {
     *arguments = *t;
     const pc_options options = async_on(stream);
     /* The engine would need a call for each block, and a stream queues only so many. */
-    gate *g = kernels_expected() || on_mock() ? gate_shut(stream) : NULL;
+    gate *g = kernels_expected() ? gate_shut(stream) : NULL;
     EXPECT_OK(indexed_copy(arguments, &options));
     explicit_bzero(arguments, sizeof *arguments);
     free(arguments);

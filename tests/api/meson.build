@@ -1,4 +1,4 @@
-# These run on the mock with the kernels' twins and without them, and from ../hardware on a GPU.
+# These run on the mock with the emulated kernels and without them, and from ../hardware on a GPU.
 driver_programs = {}
 foreach name : [
   'allowed_overlap',
@@ -7,21 +7,26 @@ foreach name : [
   'bounds',
   'capture',
   'contexts',
+  'deferred',
   'device_indices',
+  'explained_calls',
   'far_apart',
   'first_use',
   'footprint',
   'graph_cycles',
   'graphs',
   'host_indices',
+  'host_numa',
   'kernel_shapes',
   'lists',
   'many_axes',
+  'no_hidden_waits',
   'ordering',
   'plan_cycles',
   'plans',
   'random_copies',
   'random_plans',
+  'refused_kernels',
   'registered_memory',
   'reported',
   'resources',
@@ -32,7 +37,7 @@ foreach name : [
   'two_devices',
   'virtual_memory',
 ]
-  threaded = name in ['ordering', 'sparse_pinned', 'staging', 'threads']
+  threaded = name in ['deferred', 'no_hidden_waits', 'ordering', 'sparse_pinned', 'staging', 'threads']
   program = executable(name, name + '.c', threaded ? many_cpus_source : [],
                        dependencies: test_support_dep)
   driver_programs += {name: program}
@@ -51,6 +56,14 @@ foreach symbol, lacking : mock_without
   test('a driver without ' + symbol, missing_symbol, args: symbol, suite: 'driver',
        env: emulation_env + {'LD_PRELOAD': preload}, depends: [lacking, mock_targets], timeout: 120)
 endforeach
+
+if is_variable('emulation_lib') and cc.has_header('nvtx3/nvToolsExt.h', args: cuda_header_args)
+  profiler = shared_module('profiler', 'nvtx_ranges.c', c_args: '-DAS_PROFILER',
+                           dependencies: cuda_headers_dep)
+  test('nvtx_ranges', executable('nvtx_ranges', 'nvtx_ranges.c', dependencies: test_support_dep),
+       env: emulation_env + {'NVTX_INJECTION64_PATH': profiler.full_path()},
+       depends: [profiler, mock_targets], suite: 'driver')
+endif
 
 layouts = executable('layouts', 'layouts.c', dependencies: test_support_dep)
 no_driver = executable('no_driver', 'no_driver.c', dependencies: test_support_dep)

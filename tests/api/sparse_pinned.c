@@ -1,4 +1,5 @@
-/* Very sparse pinned memory is staged too. Async, the host's part must then run in stream order. */
+/* Very sparse pinned memory is staged too, where host threads may help: in a blocking copy, and in
+ * a deferred one, whose host part must run in stream order. */
 #include "support/support.h"
 
 enum { STREAMS = 6 };
@@ -28,8 +29,10 @@ static void skip_with_few_cpus(void) {
 
 TEST(it_is_staged_given_threads_enough) {
     trial t = sparse_trial(true, 2 * enough_rows);
-    pc_options options = async_on(streams[0]);
+    pc_options options = deferred_on(streams[0]);
     const bool with_many = is_staged(&t, &options);
+    const pc_options plain = async_on(streams[0]), blocking = blocking_on(streams[0]);
+    EXPECT(!is_staged(&t, &plain) && is_staged(&t, &blocking) == with_many);
     options.max_host_threads = 1;
     EXPECT(!is_staged(&t, &options));
     trial_free(&t);
@@ -38,9 +41,9 @@ TEST(it_is_staged_given_threads_enough) {
     EXPECT(with_many);
 }
 
-/* A stream that keeps up has its workers started by the call, and any other by a host function. */
-static void check_relayed(shape up, uint32_t flags) {
-    pc_options options = async_on(streams[0]);
+/* On a stream that runs its work at once, and on one that leaves it until it is waited for. */
+static void check_staged(shape up, uint32_t flags) {
+    pc_options options = deferred_on(streams[0]);
     options.flags |= flags;
     for (int upload = 0; upload < 2; upload++) {
         trial t =
@@ -54,39 +57,41 @@ static void check_relayed(shape up, uint32_t flags) {
         trial_run(&t, &options);
         configure_mock("EAGER", "0");
         trial_run(&t, &options);
+        if (on_mock()) {
+            MOCK(pc_mock_reset_calls)();
+            trial_run(&t, &options);
+            EXPECT(MOCK(pc_mock_calls)("cuStreamWaitValue32_v2") > 1);
+        }
         trial_free(&t);
     }
 }
 
 TEST(in_one_chunk_in_a_few_and_in_every_slot) {
-    check_relayed(shape_2d(1, 200000, 67, 1), 0);
-    check_relayed(shape_3d(4, 1000, 400, 72, 8), 0);
-    check_relayed(shape_2d(4, 1100000 + scaled(1, 5000000), 12, 4), PC_FLAG_NO_KERNELS);
+    check_staged(shape_2d(1, 400000, 67, 1), 0);
+    check_staged(shape_3d(4, 1000, 400, 72, 8), 0);
+    check_staged(shape_2d(4, 1100000 + scaled(1, 5000000), 12, 4), PC_FLAG_NO_KERNELS);
 }
 
 TEST(with_an_axis_reversed_or_two_exchanged) {
     const uint64_t extent[] = {600, 500};
-    check_relayed(shape_nd(2, 2, extent, (int64_t[]){-70, 43000}, (int64_t[]){2, 1200}), 0);
-    check_relayed(shape_nd(2, 2, extent, (int64_t[]){36000, 70}, (int64_t[]){2, 1200}), 0);
+    check_staged(shape_nd(2, 2, extent, (int64_t[]){-70, 43000}, (int64_t[]){2, 1200}), 0);
+    check_staged(shape_nd(2, 2, extent, (int64_t[]){36000, 70}, (int64_t[]){2, 1200}), 0);
 }
 
 /* Waking them would take longer than the device does. */
 TEST(a_short_copy_does_not_wait_for_sleeping_workers) {
-    const pc_options options = async_on(streams[0]);
+    const pc_options options = blocking_on(streams[0]);
     trial t = trial_new(shape_2d(1, 90000, 67, 1), PINNED, DEVICE);
-    const bool staged = is_staged(&t, &options);
+    EXPECT(!is_staged(&t, &options));
     pc_trim();
     const int64_t at_rest = thread_count();
     trial_run(&t, &options);
     EXPECT_AT_MOST(thread_count(), at_rest);
     trial_free(&t);
-    if (!staged)
-        skip_with_few_cpus();
-    EXPECT(staged);
 }
 
 TEST(round_the_ring_more_than_once) {
-    check_relayed(shape_2d(8, 4300000 + scaled(1, 5000000), 12, 8), PC_FLAG_NO_KERNELS);
+    check_staged(shape_2d(8, 4300000 + scaled(1, 5000000), 12, 8), PC_FLAG_NO_KERNELS);
 }
 
 TEST(where_streams_cannot_wait_for_words_or_write_them) {
@@ -94,7 +99,11 @@ TEST(where_streams_cannot_wait_for_words_or_write_them) {
     static const char *const refused[] = {"cuStreamWriteValue32_v2", "cuStreamWaitValue32_v2"};
     for (size_t i = 0; i < COUNT(refused); i++) {
         MOCK(pc_mock_fail)(refused[i], 0, CUDA_ERROR_NOT_SUPPORTED);
-        check_relayed(shape_2d(4, 300000, 12, 4), PC_FLAG_NO_KERNELS);
+        pc_options options = deferred_on(streams[0]);
+        options.flags |= PC_FLAG_NO_KERNELS;
+        const shape up = shape_2d(4, 300000, 12, 4);
+        check_copy(up, PINNED, DEVICE, &options);
+        check_copy(shape_reversed(&up), DEVICE, PINNED, &options);
         EXPECT(MOCK(pc_mock_clear_faults)() > 0);
     }
 }
@@ -102,7 +111,7 @@ TEST(where_streams_cannot_wait_for_words_or_write_them) {
 /* The first chunk's driver call fails, when the workers have just begun on all of them. */
 TEST(a_call_that_fails_is_done_with_the_memory) {
     skip_unless(on_mock(), "only the mock can fail at will");
-    pc_options options = async_on(streams[0]);
+    pc_options options = deferred_on(streams[0]);
     options.flags |= PC_FLAG_NO_KERNELS;
     trial t = trial_new(shape_2d(4, 1100000, 36, 4), PINNED, DEVICE);
     configure_mock("EAGER", "1");
@@ -120,14 +129,14 @@ TEST(both_ways_with_any_options) {
     for (uint32_t i = 0; i < 8; i++) {
         trial t = sparse_trial(i & 4, enough_rows + random_between(0, scaled(KIB, MIB)));
         pc_options options = blocking_on(streams[0]);
-        options.flags = i & (PC_FLAG_ASYNC | PC_FLAG_NO_KERNELS);
+        options.flags = (i & PC_FLAG_NO_KERNELS) | (i & 1 ? PC_FLAG_ASYNC | PC_FLAG_DEFERRED : 0);
         trial_run(&t, &options);
         trial_free(&t);
     }
 }
 
 /* Each stream's source gets its bytes only behind the gate, and its plan is gone by then. */
-static void check_queued(size_t stream_count) {
+static void check_queued(size_t stream_count, uint32_t flags) {
     EXPECT_OK(pc_prepare(0, &last_error));
     trial trials[STREAMS];
     refill earlier[STREAMS];
@@ -139,7 +148,8 @@ static void check_queued(size_t stream_count) {
     for (size_t i = 0; i < stream_count; i++)
         gates[i] = gate_shut(streams[i]);
     for (size_t i = 0; i < STREAMS; i++) {
-        const pc_options options = async_on(streams[i % stream_count]);
+        pc_options options = async_on(streams[i % stream_count]);
+        options.flags |= flags;
         pc_plan *plan = trial_plan(&trials[i]);
         refill_queue(&earlier[i], (CUstream)options.stream);
         EXPECT_OK(pc_plan_run(plan, &options, &last_error));
@@ -159,17 +169,19 @@ static void check_queued(size_t stream_count) {
 }
 
 TEST(copies_queue_up_on_one_stream_without_waiting) {
-    check_queued(1);
+    check_queued(1, 0);
+    check_queued(1, PC_FLAG_DEFERRED);
 }
 
 TEST(and_on_more_streams_than_there_are_rings) {
-    check_queued(STREAMS);
+    check_queued(STREAMS, 0);
+    check_queued(4, PC_FLAG_DEFERRED);
 }
 
 static void copy_back_to_back(size_t number, void *trials) {
     CU(cuCtxSetCurrent, primary_context(0));
     const trial *t = (const trial *)trials + number;
-    const pc_options options = async_on(streams[number]);
+    const pc_options options = deferred_on(streams[number]);
     for (size_t round = scaled(1, 20); round > 0; round--) {
         EXPECT_OK(trial_copy(t, &options));
         if (number == 0)

@@ -7,13 +7,14 @@ namespace pitchcopy::kernels {
 namespace {
 
 template <class Argument>
-int run_grid(void (*body)(const Argument &), const void *bytes, uint32_t blocks, uint32_t threads) {
-    if (threads != block_threads)
+int run_grid(void (*body)(const Argument &), const void *bytes, uint32_t blocks, uint32_t threads,
+             uint32_t most_threads) {
+    if (threads != block_threads && threads != most_threads)
         return CUDA_ERROR_LAUNCH_FAILED;
     Argument argument;
     std::memcpy(&argument, bytes, sizeof argument);
     machine.reading = machine.writing = {};
-    machine.blocks = blocks;
+    machine.blocks = blocks *= threads / block_threads;
     try {
         // Last block first, since nothing may depend on their order.
         for (machine.block = blocks; machine.block-- > 0;) {
@@ -28,11 +29,11 @@ int run_grid(void (*body)(const Argument &), const void *bytes, uint32_t blocks,
 }
 
 [[gnu::constructor]] void register_twins() {
-#define PC_REGISTER(name, Argument, body)                                                          \
+#define PC_REGISTER(name, Argument, threads, body)                                                 \
     pc_mock_register_kernel(                                                                       \
         "pitchcopy_" #name,                                                                        \
-        [](const void *argument, uint32_t blocks, uint32_t threads) {                              \
-            return run_grid<Argument>(body, argument, blocks, threads);                            \
+        [](const void *argument, uint32_t blocks, uint32_t given) {                                \
+            return run_grid<Argument>(body, argument, blocks, given, threads);                     \
         },                                                                                         \
         sizeof(Argument));
     PC_KERNELS(PC_REGISTER)

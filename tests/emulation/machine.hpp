@@ -37,6 +37,15 @@ inline uint32_t block_count() {
     return machine.blocks;
 }
 
+// A wide block's groups are run as blocks of their own.
+inline uint32_t group_index() {
+    return machine.block;
+}
+
+inline uint32_t group_count() {
+    return machine.blocks;
+}
+
 template <class Phase>
 void each_thread(Phase phase) {
     for (uint32_t thread = 0; thread < block_threads; ++thread)
@@ -72,6 +81,10 @@ void store(uint64_t address, Word<Bytes> value) {
     if (machine.writing.writable == 0)
         throw Fault{CUDA_ERROR_ILLEGAL_ADDRESS};
     std::memcpy(bytes, &value, Bytes);
+}
+
+inline void increment(uint64_t address) {
+    store<8>(address, load<8>(address) + 1);
 }
 
 template <uint32_t Bytes>

@@ -202,7 +202,12 @@ static bool use_resources(scene *s) {
     return done && streamed;
 }
 
-enum { BLOCKING = 0, ASYNC = PC_FLAG_ASYNC, ENGINE_ONLY = PC_FLAG_NO_KERNELS };
+enum {
+    BLOCKING = 0,
+    ASYNC = PC_FLAG_ASYNC,
+    DEFERRED = PC_FLAG_ASYNC | PC_FLAG_DEFERRED,
+    ENGINE_ONLY = PC_FLAG_NO_KERNELS
+};
 
 /* clang-format off */
 static const scenario scenarios[] = {
@@ -217,8 +222,9 @@ static const scenario scenarios[] = {
     {"a staged upload", copy_twice, CHUNKS, {PAGEABLE, DEVICE}, ASYNC, AT_HOME},
     {"a staged download", copy, NARROW_CHUNKS, {DEVICE, PAGEABLE}, BLOCKING, AT_HOME},
     {"a threaded upload", copy, THREADED, {PAGEABLE, DEVICE}, ENGINE_ONLY, AT_HOME},
-    {"a relayed upload", copy, SPARSE, {PINNED, DEVICE}, ASYNC, AT_HOME},
-    {"a relayed download", copy, SPARSE, {DEVICE, PINNED}, ASYNC, AT_HOME},
+    {"a deferred upload", copy, SPARSE, {PAGEABLE, DEVICE}, DEFERRED, AT_HOME},
+    {"a deferred download", copy, NARROW_CHUNKS, {DEVICE, PAGEABLE}, DEFERRED, AT_HOME},
+    {"a deferred host copy", copy, NARROW, {PAGEABLE, PINNED}, DEFERRED, AT_HOME},
     {"the host", copy, THREADED, {PAGEABLE, PINNED}, ASYNC, AT_HOME},
     {"prepare and trim", prepare_and_trim, FLIP, {PAGEABLE, DEVICE}, ASYNC, WITH_NO_CONTEXT},
     {"a plan on every route", run_a_plan, MIXED, {DEVICE, DEVICE}, BLOCKING, AT_HOME},

@@ -111,7 +111,7 @@ void *driver_symbol(const char *name);
 #define MOCK(name) ((__typeof__(name) *)driver_symbol(#name))
 
 bool on_mock(void);
-/* Whether the library can launch kernels here: on a GPU, or on the mock with their twins. */
+/* Whether the library can launch kernels here: on a GPU, or on the mock with their emulation. */
 bool kernels_expected(void);
 int device_count(void);
 CUcontext primary_context(int device);
@@ -134,6 +134,12 @@ static inline pc_options blocking_on(CUstream stream) {
 static inline pc_options async_on(CUstream stream) {
     pc_options options = blocking_on(stream);
     options.flags = PC_FLAG_ASYNC;
+    return options;
+}
+
+static inline pc_options deferred_on(CUstream stream) {
+    pc_options options = async_on(stream);
+    options.flags |= PC_FLAG_DEFERRED;
     return options;
 }
 

@@ -32,7 +32,7 @@ mock_preload = sanitizer_preload + [mock_lib.full_path()]
 mock_env = {'LD_PRELOAD': ':'.join(mock_preload), 'PITCHCOPY_TEST_DRIVER': 'mock'}
 mock_targets = [mock_lib]
 
-# With no kernels built there are no twins, and this is the plain mock again.
+# With no kernels built there is no emulation, and this is the plain mock again.
 emulation_env = mock_env
 if is_variable('emulation_lib')
   emulation_env += {

@@ -9,10 +9,9 @@
 
 namespace pitchcopy::cuda {
 
-pc_status init(uint32_t abi, const pc_services *services, pc_backend *table, pc_error *) {
+pc_status init(uint32_t abi, const pc_services *, pc_backend *table, pc_error *) {
     if (abi != PC_BACKEND_ABI)
         return PC_ERR_NOT_SUPPORTED;
-    set_logger(services->log);
     table->struct_size = sizeof *table;
     table->abi = abi;
     table->name = "cuda";
@@ -23,9 +22,9 @@ pc_status init(uint32_t abi, const pc_services *services, pc_backend *table, pc_
         return guarded(error, [&] { run(*job); });
     };
     table->compile = [](const pc_job *, void **compiled, pc_error *error) {
-        return guarded(error, [&] { *compiled = new Programs; });
+        return guarded(error, [&] { *compiled = new PlanCache; });
     };
-    table->release = [](void *compiled) { delete static_cast<Programs *>(compiled); };
+    table->release = [](void *compiled) { delete static_cast<PlanCache *>(compiled); };
     table->explain = [](const pc_job *job, char *text, size_t capacity, pc_error *error) {
         return guarded(error, [&] { explain(*job, text, capacity); });
     };
@@ -63,7 +62,8 @@ pc_status init(uint32_t abi, const pc_services *services, pc_backend *table, pc_
         return guarded(error, [&] { prepare(device); });
     };
     table->trim = trim;
-    table->describe = describe_driver;
+    table->describe = describe;
+    table->features = PC_FEATURE_INDEXING | PC_FEATURE_OVERLAP | PC_FEATURE_DEFERRED;
     return PC_OK;
 }
 

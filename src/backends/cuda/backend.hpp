@@ -1,4 +1,5 @@
-// The CUDA back end, which fills its table as a plugin does.
+// The CUDA back end, which fills its table as a plugin does. Each entry is a thin wrapper that
+// turns exceptions into a status; any thread may call any of them.
 #pragma once
 
 #include <pitchcopy/backend.h>

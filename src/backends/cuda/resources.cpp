@@ -1,9 +1,15 @@
 #include "backends/cuda/resources.hpp"
 
 #include "backends/cuda/driver/stream_context.hpp"
+#include "backends/cuda/exec/context_resources.hpp"
 #include "backends/cuda/memory/pointer.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
 
+#include <bitset>
 #include <cinttypes>
+#include <cstdio>
+#include <cstring>
 
 namespace pitchcopy::cuda {
 namespace {
@@ -20,6 +26,35 @@ auto on_device(int32_t device, Body body) {
     Context &context = context_on(device, current);
     const ContextGuard guard(context, current);
     return body(context);
+}
+
+// After one of these a context runs nothing more, and every wait in it returns at once.
+bool is_sticky(int32_t result) {
+    switch (result) {
+    case CUDA_ERROR_DEINITIALIZED:
+    case CUDA_ERROR_ECC_UNCORRECTABLE:
+    case CUDA_ERROR_NVLINK_UNCORRECTABLE:
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+    case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_INVALID_PC:
+    case CUDA_ERROR_LAUNCH_FAILED:
+        return true;
+    default:
+        return false;
+    }
+}
+
+// Newest first. There are none in a forked child, whose parent's contexts are not its own.
+template <class Visit>
+void for_each_context(Visit visit) {
+    for (Context *context = lost_to_fork() ? nullptr : known_contexts(); context != nullptr;
+         context = context->older)
+        visit(*context);
 }
 
 } // namespace
@@ -93,12 +128,21 @@ pc_stream create_stream(int32_t device) {
         device, [](Context &) { return reinterpret_cast<pc_stream>(make_stream().release()); });
 }
 
-void synchronize_stream(pc_stream stream, int32_t device) {
+void synchronize_stream(pc_stream stream, int32_t device) try {
     on_device(device, [&](Context &) {
         if (is_capturing(reinterpret_cast<CUstream>(stream)))
             fail(PC_ERR_INVALID_VALUE, "the stream is capturing, so there is nothing to wait for");
         cu().cuStreamSynchronize(reinterpret_cast<CUstream>(stream));
     });
+} catch (const Failure &thrown) {
+    // The stream will never reach the end of its deferred copies, and their threads must not touch
+    // the caller's memory once this wait has returned.
+    for_each_context([&](const Context &context) {
+        ContextResources *resources = context.resources.load();
+        if (resources != nullptr && context.device == device && is_sticky(thrown.error.driver_code))
+            resources->rings.abandon_deferred_copies();
+    });
+    throw;
 }
 
 void destroy_stream(pc_stream stream, int32_t device) {
@@ -111,21 +155,33 @@ void destroy_stream(pc_stream stream, int32_t device) {
 // Copies do without whatever cannot be had, so that is no failure here either.
 void prepare(int32_t device) {
     on_device(device, [](Context &context) {
-        context.module.load();
-        context.rings.prepare();
+        const char *no_kernels = context.module.load();
+        if (no_kernels != nullptr && logging())
+            std::fprintf(stderr, "pitchcopy: device %d has no kernels: %s\n", context.device,
+                         no_kernels);
+        resources_of(context).rings.prepare();
     });
 }
 
 void trim() noexcept {
-    for (Context *context = lost_to_fork() ? nullptr : known_contexts(); context != nullptr;
-         context = context->next.load()) {
-        guarded(nullptr, [&] {
-            const CaptureModeGuard relaxed;
-            context->rings.trim(context->handle);
-            context->tables.trim(context->handle);
-            context->graph_buffers.trim(context->handle);
-        });
-    }
+    for_each_context([](const Context &context) {
+        if (ContextResources *resources = context.resources.load())
+            guarded(nullptr, [&] { resources->trim(context.handle); });
+    });
+}
+
+void describe(char *buffer, size_t capacity) noexcept {
+    describe_driver(buffer, capacity);
+    Text text({buffer + std::strlen(buffer), capacity - std::strlen(buffer)});
+    std::bitset<256> seen;
+    for_each_context([&](const Context &context) {
+        const char *status = context.module.status();
+        const size_t device = static_cast<size_t>(context.device) % seen.size();
+        if (status != nullptr && !seen.test(device)) {
+            seen.set(device);
+            text.add("\nkernels on device %d: %s", context.device, status);
+        }
+    });
 }
 
 } // namespace pitchcopy::cuda

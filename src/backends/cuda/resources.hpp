@@ -1,4 +1,5 @@
-// Devices, memory and streams, as their namesakes in the table.
+// Devices, memory and streams, as their namesakes in the table. Any thread may call them, and
+// what they make is the caller's.
 #pragma once
 
 #include <pitchcopy/backend.h>
@@ -18,5 +19,7 @@ void destroy_stream(pc_stream stream, int32_t device);
 
 void prepare(int32_t device);
 void trim() noexcept;
+// The driver, and whether the kernels loaded on each device that has needed them.
+void describe(char *buffer, size_t capacity) noexcept;
 
 } // namespace pitchcopy::cuda

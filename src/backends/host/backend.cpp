@@ -4,6 +4,7 @@
 #include "backends/host/loop_set.hpp"
 #include "core/error.hpp"
 #include "core/overlap_split.hpp"
+#include "core/trace.hpp"
 #include "threads/task_group.hpp"
 
 #include <atomic>
@@ -51,11 +52,7 @@ void copy_through_scratch(std::span<const Transfer> transfers, uint32_t max_host
 }
 
 pc_status run(const pc_job *job, pc_error *error) {
-    const uint32_t threads = job->options->max_host_threads;
-    if ((job->flags & PC_JOB_OVERLAPS) != 0)
-        return guarded(error, [&] { copy_through_scratch(transfers_of(*job), threads); });
-    copy_and_log(transfers_of(*job), threads);
-    return PC_OK;
+    return guarded(error, [&] { run_job(*job); });
 }
 
 pc_status explain(const pc_job *job, char *text, size_t capacity, pc_error *) {
@@ -72,6 +69,14 @@ pc_status explain(const pc_job *job, char *text, size_t capacity, pc_error *) {
 }
 
 } // namespace
+
+void run_job(const pc_job &job) {
+    const TraceRange range("pitchcopy: host");
+    if ((job.flags & PC_JOB_OVERLAPS) != 0)
+        copy_through_scratch(transfers_of(job), job.options->max_host_threads);
+    else
+        copy_and_log(transfers_of(job), job.options->max_host_threads);
+}
 
 pc_status init(uint32_t abi, const pc_services *services, pc_backend *table, pc_error *error) {
     if (abi != PC_BACKEND_ABI) {

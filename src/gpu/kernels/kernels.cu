@@ -5,9 +5,9 @@
 
 using namespace pitchcopy::kernels;
 
-// Four blocks a multiprocessor hold enough loads in flight, and allow 64 registers a thread.
-#define PC_DEFINE(name, Argument, body)                                                            \
-    extern "C" __global__ void __launch_bounds__(block_threads, 4)                                 \
+// 1,024 threads on a multiprocessor hold enough loads in flight, and allow 64 registers a thread.
+#define PC_DEFINE(name, Argument, threads, body)                                                   \
+    extern "C" __global__ void __launch_bounds__(threads, 1024 / (threads))                        \
         pitchcopy_##name(const __grid_constant__ Argument argument) {                              \
         body(argument);                                                                            \
     }

@@ -15,9 +15,20 @@ PC_KERNEL_CODE uint32_t block_count() {
     return gridDim.x;
 }
 
+// In a kernel that may have wide blocks, each `block_threads` threads are a group with tasks of its
+// own. Such a kernel has no barrier and no shared memory.
+PC_KERNEL_CODE uint32_t group_index() {
+    return blockIdx.x * (blockDim.x / block_threads) + threadIdx.x / block_threads;
+}
+
+PC_KERNEL_CODE uint32_t group_count() {
+    return gridDim.x * (blockDim.x / block_threads);
+}
+
+// Runs `phase(thread)` in every thread of the block or group. The emulation makes this a loop.
 template <class Phase>
 PC_KERNEL_CODE void each_thread(Phase phase) {
-    phase(threadIdx.x);
+    phase(threadIdx.x % block_threads);
 }
 
 PC_KERNEL_CODE void barrier() {
@@ -54,6 +65,11 @@ PC_KERNEL_CODE void store(uint64_t address, Word<Bytes> value) {
                                           value.part[3]};
     else
         *static_cast<Word<Bytes> *>(pointer) = value;
+}
+
+// Adds 1 to a 64-bit counter that other threads may be adding to.
+PC_KERNEL_CODE void increment(uint64_t address) {
+    atomicAdd(static_cast<unsigned long long *>(__cvta_global_to_generic(address)), 1);
 }
 
 template <uint32_t Bytes>

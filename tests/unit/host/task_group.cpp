@@ -141,69 +141,6 @@ TEST(nobody_waits_for_a_busy_worker) {
     EXPECT(worker_tasks().size() == 2);
 }
 
-struct Errand {
-    std::atomic<bool> released{false}, done{false};
-    unsigned turns_meanwhile = UINT_MAX;
-
-    bool hand_over() {
-        const auto run = [](void *argument) noexcept {
-            Errand &errand = *static_cast<Errand *>(argument);
-            wait_until([&] { return errand.released.load(); });
-            errand.done = true;
-        };
-        const auto meanwhile = [](void *argument) noexcept {
-            usleep(100);
-            return --static_cast<Errand *>(argument)->turns_meanwhile != 0;
-        };
-        return pitchcopy::threads::hand_over(run, meanwhile, this, 3);
-    }
-
-    void finish() {
-        released = true;
-        wait_until([&] { return done.load(); });
-    }
-};
-
-TEST(an_errand_outlasts_its_call_and_leaves_the_other_workers_to_groups) {
-    start_afresh(4);
-    Errand errand;
-    EXPECT(errand.hand_over());
-    Meeting().gather(1);
-    Meeting().gather(2);
-    EXPECT(!errand.done);
-    errand.released = true;
-    end_idle_workers();
-    EXPECT(errand.done);
-}
-
-TEST(an_errand_that_no_worker_takes_is_withdrawn) {
-    start_afresh(2);
-    Errand refused{.released = true, .turns_meanwhile = 5};
-    {
-        Meeting meeting;
-        meeting.gather(1);
-        EXPECT(!refused.hand_over() && refused.turns_meanwhile == 0);
-    }
-    Errand next;
-    EXPECT(next.hand_over());
-    next.finish();
-    EXPECT(!refused.done);
-}
-
-TEST(roused_workers_stay_until_work_was_expected) {
-    start_afresh(8);
-    EXPECT(workers_awake() == 0);
-    const auto start = std::chrono::steady_clock::now();
-    constexpr std::chrono::milliseconds delay{20};
-    rouse_workers(5, delay);
-    wait_until([] { return worker_tasks().size() >= 5 && workers_awake() == 0; });
-    EXPECT(std::chrono::steady_clock::now() - start >= delay);
-    EXPECT(worker_tasks().size() == 5);
-    Meeting meeting;
-    meeting.gather(2);
-    EXPECT(workers_awake() >= 2);
-}
-
 TEST(more_groups_than_posts_still_copy) {
     start_afresh(2);
     Meeting meetings[70];
@@ -358,9 +295,6 @@ int main() {
         cmocka_unit_test(workers_that_returned_are_replaced),
         cmocka_unit_test(a_group_waits_for_those_inside),
         cmocka_unit_test(nobody_waits_for_a_busy_worker),
-        cmocka_unit_test(an_errand_outlasts_its_call_and_leaves_the_other_workers_to_groups),
-        cmocka_unit_test(an_errand_that_no_worker_takes_is_withdrawn),
-        cmocka_unit_test(roused_workers_stay_until_work_was_expected),
         cmocka_unit_test(more_groups_than_posts_still_copy),
         cmocka_unit_test(a_small_copy_starts_no_thread),
         cmocka_unit_test(idle_workers_sleep_and_then_exit),

@@ -1,16 +1,18 @@
 #include "backends/cuda/driver/context.hpp"
 
-#include "backends/cuda/memory/pointer.hpp"
-
 #include <map>
 #include <mutex>
+#include <utility>
 
 namespace pitchcopy::cuda {
 namespace {
 
-// Read without a lock. Neither lock is taken in a forked child, where the driver is lost.
+// A hash table by context id, so that finding one takes no longer after thousands have come and
+// gone. It is read without a lock. Neither lock is taken in a forked child, where the driver is
+// lost.
+constinit std::array<std::atomic<Context *>, 4096> buckets{};
 constinit std::atomic<Context *> newest{nullptr};
-constinit std::mutex list_lock;
+constinit std::mutex adding_lock;
 constinit std::mutex primaries_lock;
 constinit std::map<int32_t, CUcontext> *primaries = nullptr;
 
@@ -18,35 +20,33 @@ bool is_dead(CUresult result) {
     return result == CUDA_ERROR_CONTEXT_IS_DESTROYED || result == CUDA_ERROR_INVALID_CONTEXT;
 }
 
+std::atomic<Context *> &bucket_of(unsigned long long id) noexcept {
+    return buckets[id % buckets.size()];
+}
+
 Context *find(unsigned long long id) noexcept {
-    Context *context = known_contexts();
+    Context *context = bucket_of(id).load(std::memory_order_acquire);
     while (context != nullptr && context->id != id)
-        context = context->next.load(std::memory_order_acquire);
+        context = context->older_in_bucket;
     return context;
 }
 
-int attribute(CUdevice_attribute which, CUdevice device) {
-    int value = 0;
-    cu().cuDeviceGetAttribute(&value, which, device);
-    return value;
+gpu::DeviceProfile profile_of(CUdevice device) {
+    const auto attribute = [device](CUdevice_attribute which) {
+        int value = 0;
+        const CUresult result = cu().cuDeviceGetAttribute.attempt(&value, which, device);
+        if (result != CUDA_ERROR_INVALID_VALUE) // one that this driver does not know
+            cu().cuDeviceGetAttribute.check(result);
+        return value;
+    };
+    return gpu::profile_from({attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+                              attribute(CU_DEVICE_ATTRIBUTE_MAX_PITCH),
+                              attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
+                              attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE),
+                              attribute(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH),
+                              attribute(CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0,
+                              attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0});
 }
-
-void drop_earlier_holders(CUcontext handle) noexcept {
-    std::atomic<Context *> *link = &newest;
-    while (Context *context = link->load()) {
-        if (context->handle == handle)
-            link->store(context->next.load());
-        else
-            link = &context->next;
-    }
-}
-
-// Dropped entries stay reachable from here, since a plan or another thread may still point to one.
-struct Kept {
-    Context context;
-    Kept *earlier;
-};
-constinit Kept *kept = nullptr;
 
 [[gnu::noinline]] Context &add(CUcontext handle, unsigned long long id) {
     CUdevice device = 0;
@@ -54,19 +54,22 @@ constinit Kept *kept = nullptr;
         const ContextGuard guard(handle);
         cu().cuCtxGetDevice(&device);
     }
-    const DeviceTraits traits{
-        static_cast<uint32_t>(attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device)),
-        static_cast<uint64_t>(attribute(CU_DEVICE_ATTRIBUTE_MAX_PITCH, device)),
-        attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device) != 0};
+    const gpu::DeviceProfile profile = profile_of(device);
 
-    const std::lock_guard lock(list_lock);
+    const std::lock_guard lock(adding_lock);
     if (Context *context = find(id))
         return *context;
-    kept = new Kept{{handle, id, device, traits}, kept};
-    drop_earlier_holders(handle);
-    kept->context.next.store(newest.load());
-    newest.store(&kept->context, std::memory_order_release);
-    return kept->context;
+    auto *context = new Context{handle, id, device, profile, newest.load(), bucket_of(id).load()};
+    newest.store(context, std::memory_order_release);
+    bucket_of(id).store(context, std::memory_order_release);
+    return *context;
+}
+
+// Where the library keeps its one reference to a device's primary context; null until it has one.
+CUcontext &held_primary(int32_t device, const std::lock_guard<std::mutex> &) {
+    if (primaries == nullptr)
+        primaries = new std::map<int32_t, CUcontext>;
+    return (*primaries)[device];
 }
 
 Context *live_context(CUcontext handle) {
@@ -99,34 +102,25 @@ Context &context_of(CUcontext handle) {
 }
 
 Context &primary_context(int32_t device) {
-    const std::lock_guard lock(primaries_lock);
-    if (primaries == nullptr)
-        primaries = new std::map<int32_t, CUcontext>;
-    CUcontext &held = (*primaries)[device];
+    CUcontext held = held_primary(device, std::lock_guard(primaries_lock));
     if (Context *context = held != nullptr ? live_context(held) : nullptr)
         return *context;
 
-    // After a reset, only another retain revives it; the library still keeps a single count.
+    // Starting a context takes long, so no lock is held meanwhile. After a reset only another
+    // retain revives it, and threads may race here; whoever finds a reference there drops one.
     const CaptureModeGuard relaxed;
     CUdevice handle = 0;
     cu().cuDeviceGet(&handle, device);
     CUcontext retained = nullptr;
     cu().cuDevicePrimaryCtxRetain(&retained, handle);
+    held = std::exchange(held_primary(device, std::lock_guard(primaries_lock)), retained);
     if (held != nullptr)
         cu().cuDevicePrimaryCtxRelease_v2.attempt(handle);
-    held = retained;
-    return context_of(held);
+    return context_of(retained);
 }
 
 Context &context_on(int32_t device, Context *current) {
     return current != nullptr && current->device == device ? *current : primary_context(device);
-}
-
-Context &home_of(const pc_place &place, Context *current) {
-    CUcontext owner = owner_of(place);
-    if (owner == nullptr)
-        return context_on(place.device, current);
-    return current != nullptr && current->handle == owner ? *current : context_of(owner);
 }
 
 // A destructor has no way to report, so a refusal is tried once more rather than leaving the

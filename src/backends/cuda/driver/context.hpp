@@ -1,31 +1,26 @@
-// Contexts: which one is meant, how to enter it, and what the library keeps in each.
+// The CUDA contexts that the library has seen, and guards that change the calling thread's context
+// or capture mode for a scope. The library owns each Context for the life of the process. Any
+// thread may call these; finding a context that is already known takes no lock.
 #pragma once
 
 #include "backends/cuda/driver/kernel_module.hpp"
-#include "backends/cuda/memory/buffer_pool.hpp"
-#include "backends/cuda/memory/staging_ring.hpp"
+#include "gpu/device_profile.hpp"
 
 #include <atomic>
 
 namespace pitchcopy::cuda {
 
-struct DeviceTraits {
-    uint32_t multiprocessors;
-    uint64_t max_pitch;
-    bool reads_pageable; // then the driver need not be done with pageable memory when it returns
-};
+struct ContextResources; // exec/context_resources.hpp
 
 // Never destroyed: once its context is dead, so is every handle in it.
 struct Context {
     CUcontext handle;
     unsigned long long id; // a reset keeps the handle, and changes this
     CUdevice device;
-    DeviceTraits traits;
+    gpu::DeviceProfile profile;
+    Context *older, *older_in_bucket;
     KernelModule module{};
-    Rings rings{};
-    BlockPool tables{PC_KIND_DEVICE};
-    BlockPool graph_buffers{PC_KIND_PINNED};
-    std::atomic<Context *> next{nullptr};
+    std::atomic<ContextResources *> resources{nullptr}; // made at first need
 };
 
 Context &context_of(CUcontext handle);
@@ -35,10 +30,8 @@ Context *current_context();
 Context &primary_context(int32_t device);
 // The current context if that is on the device, else the primary one.
 Context &context_on(int32_t device, Context *current);
-// The context that holds a place's memory, or that stands in where none does.
-Context &home_of(const pc_place &place, Context *current);
 
-// The head of the list of contexts seen, some of which may have died.
+// The newest context; `older` leads to the rest. Some of them may have died.
 Context *known_contexts() noexcept;
 
 // Makes a context current until the end of the scope.

@@ -1,9 +1,11 @@
-// Owners of the driver's handles.
+// Unique owners of the driver's handles, each of which destroys its handle. Making one needs a
+// current context.
 #pragma once
 
 #include "backends/cuda/driver/loader.hpp"
 
 #include <memory>
+#include <vector>
 
 namespace pitchcopy::cuda {
 
@@ -48,6 +50,15 @@ inline Graph make_graph() {
     CUgraph graph = nullptr;
     cu().cuGraphCreate(&graph, 0);
     return Graph(graph);
+}
+
+inline std::vector<CUgraphNode> nodes_of(CUgraph graph) {
+    size_t count = 0;
+    cu().cuGraphGetNodes(graph, nullptr, &count);
+    std::vector<CUgraphNode> nodes(count);
+    if (count != 0)
+        cu().cuGraphGetNodes(graph, nodes.data(), &count);
+    return nodes;
 }
 
 } // namespace pitchcopy::cuda

@@ -1,6 +1,7 @@
 #include "backends/cuda/driver/kernel_module.hpp"
 
 #include "backends/cuda/driver/handles.hpp"
+#include "core/text.hpp"
 
 #include <tuple>
 
@@ -17,25 +18,16 @@ constexpr const void *image = pitchcopy_fatbin;
 constexpr const void *image = nullptr;
 #endif
 
-#define PC_NAME(name, Argument, body) "pitchcopy_" #name,
+#define PC_NAME(name, Argument, threads, body) "pitchcopy_" #name,
 constexpr std::array names{PC_KERNELS(PC_NAME)};
 #undef PC_NAME
 
 constexpr const char *passing_failure = "the kernels failed to load, and will be tried again";
 
-bool is_lasting(CUresult result) {
-    switch (result) {
-    case CUDA_ERROR_NO_BINARY_FOR_GPU:
-    case CUDA_ERROR_INVALID_IMAGE:
-    case CUDA_ERROR_INVALID_PTX:
-    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
-    case CUDA_ERROR_JIT_COMPILER_NOT_FOUND:
-    case CUDA_ERROR_JIT_COMPILATION_DISABLED:
-    case CUDA_ERROR_NOT_SUPPORTED:
-        return true;
-    default:
-        return false;
-    }
+// These say nothing about the kernels themselves. Any other refusal would only be repeated.
+bool may_pass(CUresult result) {
+    return result == CUDA_ERROR_OUT_OF_MEMORY || result == CUDA_ERROR_DEINITIALIZED ||
+           result == CUDA_ERROR_NOT_PERMITTED || result == CUDA_ERROR_UNKNOWN;
 }
 
 } // namespace
@@ -45,8 +37,31 @@ const char *KernelModule::settle() {
     if (settled_.load(std::memory_order_relaxed))
         return absence_;
     absence_ = try_to_load();
+    tried_.store(true);
     settled_.store(absence_ != passing_failure, std::memory_order_release);
     return absence_;
+}
+
+const char *KernelModule::status() const noexcept {
+    if (!settled_.load(std::memory_order_acquire))
+        return tried_.load() ? passing_failure : nullptr;
+    return absence_ != nullptr ? absence_ : "loaded";
+}
+
+const char *KernelModule::note_refusal(CUresult result) noexcept {
+    if (may_pass(result))
+        return passing_failure;
+    const char *name = nullptr;
+    if (cu().cuGetErrorName.attempt(result, &name) != CUDA_SUCCESS || name == nullptr)
+        name = "an error";
+    Text text(refusal_);
+    text.add("the driver refuses the kernels with %s (%d)", name, int{result});
+    int version = 0;
+    if (cu().cuDriverGetVersion.attempt(&version) == CUDA_SUCCESS &&
+        version / 1000 < CUDA_VERSION / 1000)
+        text.add(": they were built with CUDA %d, and the driver is for CUDA %d",
+                 CUDA_VERSION / 1000, version / 1000);
+    return refusal_.data();
 }
 
 const char *KernelModule::try_to_load() {
@@ -60,14 +75,13 @@ const char *KernelModule::try_to_load() {
 
     CUmodule handle = nullptr;
     if (const CUresult result = cu().cuModuleLoadData.attempt(&handle, image))
-        return is_lasting(result) ? "the driver has no image of the kernels for this GPU"
-                                  : passing_failure;
+        return note_refusal(result);
     Module module(handle);
     // Asking for a function loads it, so that no later copy waits for that.
     for (size_t kernel = 0; kernel < names.size(); ++kernel) {
-        if (cu().cuModuleGetFunction.attempt(&functions_[kernel], handle, names[kernel]) !=
-            CUDA_SUCCESS)
-            return passing_failure;
+        if (const CUresult result =
+                cu().cuModuleGetFunction.attempt(&functions_[kernel], handle, names[kernel]))
+            return note_refusal(result);
     }
     std::ignore = module.release();
     return nullptr;

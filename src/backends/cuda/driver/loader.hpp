@@ -1,4 +1,6 @@
-// The driver library: opened at first need, and called through checked symbols.
+// The driver library, libcuda.so.1. It is opened at first need and never closed. `cu().cuFoo(...)`
+// calls a function and throws a Failure if it fails or is missing; `cu().cuFoo.attempt(...)`
+// returns the result. Any thread may call these, and none takes a lock.
 #pragma once
 
 #include "backends/cuda/driver/symbols.hpp"

@@ -19,12 +19,12 @@ unsigned long long StreamContext::stream_id() const {
     return status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
-void hold_in_graph(const StreamContext &lane, std::shared_ptr<const void> object) {
+void hold_in_graph(const StreamContext &target, std::shared_ptr<const void> object) {
     using Holder = std::shared_ptr<const void>;
     const Driver &driver = cu();
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
     CUgraph graph = nullptr;
-    driver.cuStreamGetCaptureInfo_v2(lane.stream, &status, nullptr, &graph, nullptr, nullptr);
+    driver.cuStreamGetCaptureInfo_v2(target.stream, &status, nullptr, &graph, nullptr, nullptr);
 
     auto holder = std::make_unique<Holder>(std::move(object));
     CUuserObject user_object = nullptr;
@@ -39,20 +39,13 @@ void hold_in_graph(const StreamContext &lane, std::shared_ptr<const void> object
     driver.cuGraphRetainUserObject.check(result);
 }
 
-void queue_host_task(const StreamContext &lane, std::function<void()> task) {
+void add_host_node(const StreamContext &target, std::function<void()> task) {
     using Task = std::function<void()>;
     auto owned = std::make_unique<Task>(std::move(task));
     Task *argument = owned.get();
-    if (lane.capturing) {
-        hold_in_graph(lane, std::move(owned));
-        cu().cuLaunchHostFunc(
-            lane.stream, [](void *held) { (*static_cast<Task *>(held))(); }, argument);
-    } else {
-        cu().cuLaunchHostFunc(
-            lane.stream, [](void *held) { (*std::unique_ptr<Task>(static_cast<Task *>(held)))(); },
-            argument);
-        std::ignore = owned.release();
-    }
+    hold_in_graph(target, std::move(owned));
+    cu().cuLaunchHostFunc(
+        target.stream, [](void *held) { (*static_cast<Task *>(held))(); }, argument);
 }
 
 } // namespace pitchcopy::cuda

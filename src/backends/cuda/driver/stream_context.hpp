@@ -1,4 +1,5 @@
-// Where work is queued: a stream of a context that has been entered.
+// Where one call queues its work: a stream, and the context that is current meanwhile. It lives on
+// the calling thread's stack and owns nothing.
 #pragma once
 
 #include "backends/cuda/driver/context.hpp"
@@ -10,10 +11,8 @@ namespace pitchcopy::cuda {
 struct StreamContext {
     Context &context;
     CUstream stream;
-    const pc_options &options;
     bool capturing;
 
-    bool blocking() const { return (options.flags & PC_FLAG_ASYNC) == 0; }
     // Unlike the handle, it is never reused, and tells the threads' default streams apart.
     unsigned long long stream_id() const;
 };
@@ -27,9 +26,10 @@ bool is_capturing(CUstream stream);
 
 // Keeps `object` for as long as the graph being captured, or any copy or launch of it. It is
 // released on a thread that may not call the driver.
-void hold_in_graph(const StreamContext &lane, std::shared_ptr<const void> object);
+void hold_in_graph(const StreamContext &target, std::shared_ptr<const void> object);
 
-// Runs `task` in stream order; in a capture, at every replay. It may not call the driver.
-void queue_host_task(const StreamContext &lane, std::function<void()> task);
+// Adds a host node to the graph being captured, which runs `task` at every replay. It may not call
+// the driver.
+void add_host_node(const StreamContext &target, std::function<void()> task);
 
 } // namespace pitchcopy::cuda

@@ -1,4 +1,5 @@
-// The driver's functions that the library calls, under their versioned names, and what needs each.
+// The one list of the driver's functions that the library calls, under their versioned names, and
+// what needs each. loader.hpp turns it into a struct of pointers, and loader.cpp fills that in.
 #pragma once
 
 #include <cuda.h>
@@ -14,10 +15,10 @@ enum class Need {
     any_work,
     copy_2d,
     copy_3d,
-    kernels, // without these, the engine copies
-    staging, // without these, pageable memory goes without a ring
-    holding, // without these, a capture cannot keep a table, buffer or host function alive
-    own_call,
+    kernels,  // without these, the copy engine does the work
+    staging,  // without these, pageable memory goes without a ring
+    holding,  // without these, a capture cannot keep a table, buffer or host function alive
+    own_call, // checked where it is called
     count
 };
 
@@ -65,6 +66,12 @@ enum class Need {
     X(cuDeviceGetCount, own_call)                                                                  \
     X(cuDeviceGetName, own_call)                                                                   \
     X(cuDeviceTotalMem_v2, own_call)                                                               \
+    X(cuMemGetAddressRange_v2, own_call)                                                           \
+    X(cuMemHostRegister_v2, own_call)                                                              \
+    X(cuMemHostUnregister, own_call)                                                               \
+    X(cuMemAllocAsync, own_call)                                                                   \
+    X(cuMemFreeAsync, own_call)                                                                    \
+    X(cuGraphMemAllocNodeGetParams, own_call)                                                      \
     X(cuMemcpyAsync, own_call)                                                                     \
     X(cuMemcpy3DPeerAsync, own_call)                                                               \
     X(cuArray3DGetDescriptor_v2, own_call)                                                         \

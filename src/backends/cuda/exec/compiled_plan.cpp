@@ -1,6 +1,6 @@
 #include "backends/cuda/exec/compiled_plan.hpp"
 
-#include "backends/cuda/exec/memcpy.hpp"
+#include "backends/cuda/memory/kernel_access.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -8,116 +8,192 @@
 namespace pitchcopy::cuda {
 namespace {
 
-// A failure to load the kernels may pass, and a plan should not stay on the engine for ever.
-bool has_gained_kernels(const Part &part, const ContextSelection &venue) {
-    if (!part.wanted_module)
+// A failure to load the kernels may pass, and a plan should not stay on the copy engine for ever.
+bool has_gained_kernels(const ContextPlan &part, const ContextSelection &selection) {
+    if (part.inputs().no_kernels == nullptr)
         return false;
-    const ContextGuard guard(*part.context, venue.current());
-    return part.context->module.load() == nullptr;
+    const ContextGuard guard(part.context(), selection.current());
+    return part.context().module.load() == nullptr;
+}
+
+bool is_alive(const Context &context) {
+    unsigned long long id = 0;
+    return cu().cuCtxGetId.attempt(context.handle, &id) == CUDA_SUCCESS && id == context.id;
 }
 
 } // namespace
 
-void Part::check_limits(bool capturing) const {
-    check_engine_calls(engine_calls, capturing);
+ContextPlan::ContextPlan(std::span<const Transfer> transfers, Context &context,
+                         const gpu::RouteInputs &inputs)
+    : transfers_(transfers), context_(context), inputs_(inputs) {
+    std::vector<gpu::MemoryAccess> access;
+    access.reserve(transfers.size());
+    for (const Transfer &transfer : transfers)
+        access.push_back(memory_access(transfer, context, transfers.size() > 1));
+    do
+        schedule_.emplace(transfers, access, inputs_);
+    while (schedule_->uses_kernels() && !load_kernels(context, inputs_));
+
+    if (schedule_->needs_tables_on_device()) {
+        tables_ = resources_of(context).device_buffers.upload(schedule_->tables());
+        // A GPU that reads pageable memory in place may not have read them yet.
+        if (context.profile.reads_pageable)
+            tables_->finish_upload();
+    }
 }
 
-void Part::run(const StreamContext &lane) const {
-    for (const Routed &one : routed)
-        log_decision(*one.transfer, one.decision);
-    run_errands({{host, uploads, downloads, engine}, batch ? &*batch : nullptr}, lane);
+void ContextPlan::run(const StreamContext &target) const {
+    StagingLease lease;
+    run_with(lease, target);
 }
 
-Program::Key Program::key_of(const ContextSelection &venue) {
-    return {venue.lead(), venue.is_fixed(), venue.capturing(), venue.for_graph_node(),
-            (venue.options().flags & PC_FLAG_NO_KERNELS) != 0};
+void ContextPlan::run_with(StagingLease &lease, const StreamContext &target) const {
+    if (gpu::RouteInputs inputs = inputs_;
+        schedule_->uses_ring() && !lease_ring(target, inputs, lease)) {
+        const ContextPlan fallback(transfers_, context_, inputs);
+        gpu::check_driver_calls(fallback.schedule().driver_calls(), inputs.capturing);
+        return fallback.run_with(lease, target);
+    }
+    std::optional<BufferUse> use;
+    if (tables_) {
+        if (target.capturing)
+            cu().require(Need::holding);
+        use.emplace(tables_, target);
+    }
+    execute(schedule_->steps(), inputs_, {schedule_->tables(), tables_ ? tables_->address() : 0},
+            lease.ring.get(), target);
 }
 
-Program::Program(std::span<const Transfer> transfers, const ContextSelection &venue)
-    : key_(key_of(venue)) {
+CompiledPlan::Key CompiledPlan::key_of(const ContextSelection &selection) {
+    return {selection.lead(), selection.is_fixed(), selection.route_inputs(nullptr)};
+}
+
+CompiledPlan::CompiledPlan(std::span<const Transfer> transfers, const ContextSelection &selection)
+    : key_(key_of(selection)),
+      queues_work_(std::any_of(transfers.begin(), transfers.end(), queues_work)) {
+    const auto add_part = [&](Context &context, std::span<const Transfer> share) {
+        const ContextGuard guard(context, selection.current());
+        parts_.emplace_back(share, context, selection.route_inputs(&context.profile));
+    };
+    // An empty node is still a kernel, so that an instantiated graph can be given copies later.
+    if (transfers.empty()) {
+        add_part(selection.current() != nullptr ? *selection.current() : primary_context(0), {});
+        return;
+    }
+
+    Context *only_runner = nullptr;
+    bool several_run = false;
     for (const Transfer &transfer : transfers) {
-        const std::array<Context *, 4> involved = venue.contexts_for(transfer);
+        const ContextSelection::Involved involved =
+            selection.needs_only_lead(transfer) ? ContextSelection::Involved{selection.lead()}
+                                                : selection.contexts_for(transfer);
         for (Context *context : involved) {
             if (context != nullptr &&
                 std::find(contexts_.begin(), contexts_.end(), context) == contexts_.end())
                 contexts_.push_back(context);
         }
-        part_in(*involved.front()).routed.push_back({&transfer, {}});
+        several_run = several_run || (only_runner != nullptr && only_runner != involved.front());
+        only_runner = involved.front();
     }
-    // An empty node is still a kernel, so that an instantiated graph can be given copies later.
-    if (transfers.empty() && venue.for_graph_node())
-        part_in(venue.current() != nullptr ? *venue.current() : primary_context(0));
-
-    const bool together =
-        venue.for_graph_node() || transfers.size() != 1 || transfers.front().dst.offsets != nullptr;
-    for (Part &part : parts_)
-        route(part, venue, together);
+    if (!several_run) {
+        add_part(*only_runner, transfers);
+        return;
+    }
+    share_out(transfers, selection);
+    for (const Share &share : shares_)
+        add_part(*share.context, share.transfers);
 }
 
-Part &Program::part_in(Context &context) {
-    const auto found = std::find_if(parts_.begin(), parts_.end(),
-                                    [&](const Part &part) { return part.context == &context; });
-    return found != parts_.end() ? *found : parts_.emplace_back(Part{{}, &context});
-}
-
-void Program::route(Part &part, const ContextSelection &venue, bool together) {
-    const ContextGuard guard(*part.context, venue.current());
-    const StreamContext lane = venue.lane_in(*part.context);
-    std::vector<const Transfer *> for_kernel;
-    for (auto &[transfer, decision] : part.routed) {
-        decision = decide(*transfer, lane, together, !together && runs_alone(*transfer));
-        part.wanted_module = part.wanted_module || decision.wanted_module;
-        if (decision.route == Route::kernel)
-            for_kernel.push_back(transfer);
-        else
-            part.list_for(*transfer, decision.route).push_back(*transfer);
+// The buffers of one indexed copy stay with the first, so that a bad index is counted once.
+void CompiledPlan::share_out(std::span<const Transfer> transfers,
+                             const ContextSelection &selection) {
+    const pc_indexing *previous = nullptr;
+    Context *runner = nullptr;
+    for (const Transfer &transfer : transfers) {
+        if (transfer.indexing == nullptr || transfer.indexing != previous)
+            runner = selection.contexts_for(transfer).front();
+        previous = transfer.indexing;
+        auto share = std::find_if(shares_.begin(), shares_.end(),
+                                  [&](const Share &each) { return each.context == runner; });
+        if (share == shares_.end())
+            share = shares_.insert(share, {runner, {}});
+        share->transfers.push_back(transfer);
     }
-    for (const Transfer &transfer : part.engine)
-        part.engine_calls += engine_calls(transfer, part.context->traits);
-    if (!for_kernel.empty() ||
-        (part.routed.empty() && !key_.no_kernels && part.context->module.load() == nullptr))
-        part.batch.emplace(for_kernel, *part.context);
 }
 
 // The plan's memory has just been checked, so its owners live; a primary context that stands in
 // for memory with no owner may have been reset.
-bool Program::suits(const ContextSelection &venue) const {
-    return key_ == key_of(venue) &&
+bool CompiledPlan::suits(const ContextSelection &selection) const {
+    return key_ == key_of(selection) &&
            std::all_of(contexts_.begin(), contexts_.end(),
                        [&](const Context *context) {
-                           unsigned long long id = 0;
-                           return context == venue.lead() ||
-                                  (cu().cuCtxGetId.attempt(context->handle, &id) == CUDA_SUCCESS &&
-                                   id == context->id);
+                           return context == selection.lead() || is_alive(*context);
                        }) &&
-           std::none_of(parts_.begin(), parts_.end(),
-                        [&](const Part &part) { return has_gained_kernels(part, venue); });
+           std::none_of(parts_.begin(), parts_.end(), [&](const ContextPlan &part) {
+               return has_gained_kernels(part, selection);
+           });
 }
 
-Programs::~Programs() {
-    for (Link *link = newest_.load(); link != nullptr;)
-        delete std::exchange(link, link->next);
-}
-
-const Program &Programs::for_venue(std::span<const Transfer> transfers,
-                                   const ContextSelection &venue) {
-    Link *const head = newest_.load(std::memory_order_acquire);
-    for (const Link *link = head; link != nullptr; link = link->next) {
-        if (link->program.suits(venue))
-            return link->program;
+gpu::Rewrite CompiledPlan::rewrite() const noexcept {
+    gpu::Rewrite first;
+    for (const ContextPlan &part : parts_) {
+        if (part.schedule().rewrite().detour > first.detour)
+            first = part.schedule().rewrite();
     }
-    Link *link = new Link{Program(transfers, venue), head};
-    while (!newest_.compare_exchange_weak(link->next, link)) {
-    }
-    return link->program;
+    return first;
 }
 
-const Program &program_for(const pc_job &job, const ContextSelection &venue, Programs &passing) {
-    // A lone copy's route depends on more of the options than a key holds, and costs little.
-    const bool alone = job.count == 1 && runs_alone(*job.transfers) && !venue.for_graph_node();
-    Programs &programs =
-        job.compiled != nullptr && !alone ? *static_cast<Programs *>(job.compiled) : passing;
-    return programs.for_venue(transfers_of(job), venue);
+void CompiledPlan::check_limits() const {
+    for (const ContextPlan &part : parts_)
+        gpu::check_driver_calls(part.schedule().driver_calls(), part.inputs().capturing);
+}
+
+void CompiledPlan::run(const ContextSelection &selection) const {
+    selection.begin(contexts_);
+    for (const ContextPlan &part : parts_) {
+        const auto run_part = [&] {
+            const ContextGuard guard(part.context(), selection.current());
+            part.run(selection.stream_in(part.context()));
+        };
+        if (&part == &parts_.front())
+            run_part();
+        else
+            writing(run_part);
+    }
+    writing([&] { selection.end(contexts_, queues_work_); });
+}
+
+PlanCache::~PlanCache() {
+    for (Entry *entry = newest_.load(); entry != nullptr;)
+        delete std::exchange(entry, entry->older);
+}
+
+const CompiledPlan *PlanCache::find_or_add(std::span<const Transfer> transfers,
+                                           const ContextSelection &selection) {
+    constexpr unsigned most_entries = 16;
+    Entry *const head = newest_.load(std::memory_order_acquire);
+    unsigned entries = 0;
+    for (const Entry *entry = head; entry != nullptr; entry = entry->older, ++entries) {
+        if (entry->plan.suits(selection))
+            return &entry->plan;
+    }
+    if (entries >= most_entries)
+        return nullptr;
+    auto *entry = new Entry{CompiledPlan(transfers, selection), head};
+    while (!newest_.compare_exchange_weak(entry->older, entry)) {
+    }
+    return &entry->plan;
+}
+
+const CompiledPlan &plan_for(const pc_job &job, const ContextSelection &selection,
+                             std::optional<CompiledPlan> &one_off) {
+    // One copy is scheduled afresh at each run, and so must be explained afresh too.
+    const bool single =
+        job.count == 1 && gpu::is_single(*job.transfers) && !selection.for_graph_node();
+    auto *cache = single ? nullptr : static_cast<PlanCache *>(job.compiled);
+    const CompiledPlan *cached =
+        cache != nullptr ? cache->find_or_add(transfers_of(job), selection) : nullptr;
+    return cached != nullptr ? *cached : one_off.emplace(transfers_of(job), selection);
 }
 
 } // namespace pitchcopy::cuda

@@ -1,4 +1,8 @@
-// A job of many transfers, routed once and run any number of times.
+// A job of many transfers, scheduled once and run any number of times: for each context that has a
+// part in it, the schedule and the tables that were uploaded for it.
+//
+// A compiled plan refers to the job's transfers, which outlive it. It never changes once made, so
+// any number of threads may run it at once.
 #pragma once
 
 #include "backends/cuda/exec/context_selection.hpp"
@@ -9,70 +13,94 @@
 
 namespace pitchcopy::cuda {
 
-// What one context runs.
-struct Part : ByRoute<std::vector<Transfer>> {
-    struct Routed {
-        const Transfer *transfer;
-        Decision decision;
-    };
+// What one context runs. That context is current for the constructor and for `run`.
+class ContextPlan {
+public:
+    ContextPlan(std::span<const Transfer> transfers, Context &context,
+                const gpu::RouteInputs &inputs);
 
-    Context *context;
-    std::vector<Routed> routed{};
-    std::optional<Batch> batch{};
-    uint64_t engine_calls = 0;
-    bool wanted_module = false;
+    Context &context() const noexcept { return context_; }
+    std::span<const Transfer> transfers() const noexcept { return transfers_; }
+    const gpu::RouteInputs &inputs() const noexcept { return inputs_; }
+    const gpu::Schedule &schedule() const noexcept { return *schedule_; }
 
-    void check_limits(bool capturing) const;
-    // The part's context is entered.
-    void run(const StreamContext &lane) const;
+    // The schedule is within the limits, and calls for no rewrite.
+    void run(const StreamContext &target) const;
+
+private:
+    void run_with(StagingLease &lease, const StreamContext &target) const;
+
+    std::span<const Transfer> transfers_;
+    Context &context_;
+    gpu::RouteInputs inputs_;
+    std::optional<gpu::Schedule> schedule_;
+    std::shared_ptr<Buffer> tables_; // null if they all travel as kernel arguments
 };
 
-class Program {
+class CompiledPlan {
 public:
-    // The transfers outlive it.
-    Program(std::span<const Transfer> transfers, const ContextSelection &venue);
+    CompiledPlan(std::span<const Transfer> transfers, const ContextSelection &selection);
 
-    bool suits(const ContextSelection &venue) const;
-    const std::list<Part> &parts() const noexcept { return parts_; }
-    std::span<Context *const> contexts() const noexcept { return contexts_; }
+    // Whether compiling it again for this call would give the same.
+    bool suits(const ContextSelection &selection) const;
+
+    const std::list<ContextPlan> &parts() const noexcept { return parts_; }
+    gpu::Rewrite rewrite() const noexcept;
+    void check_limits() const;
+    // It is within the limits, and calls for no rewrite.
+    void run(const ContextSelection &selection) const;
 
 private:
     struct Key {
         const Context *lead;
-        bool fixed, capturing, for_graph_node, no_kernels;
+        bool fixed;
+        gpu::RouteInputs inputs;
 
         bool operator==(const Key &) const = default;
     };
-
-    static Key key_of(const ContextSelection &venue);
-    Part &part_in(Context &context);
-    void route(Part &part, const ContextSelection &venue, bool together);
-
-    Key key_;
-    std::list<Part> parts_;
-    std::vector<Context *> contexts_;
-};
-
-// A plan's programs, one for each kind of venue that it has run in. Finding one takes no lock.
-class Programs {
-public:
-    Programs() = default;
-    ~Programs();
-    Programs(const Programs &) = delete;
-    Programs &operator=(const Programs &) = delete;
-
-    const Program &for_venue(std::span<const Transfer> transfers, const ContextSelection &venue);
-
-private:
-    struct Link {
-        Program program;
-        Link *next;
+    struct Share {
+        Context *context;
+        std::vector<Transfer> transfers;
     };
 
-    std::atomic<Link *> newest_{nullptr};
+    static Key key_of(const ContextSelection &selection);
+    void share_out(std::span<const Transfer> transfers, const ContextSelection &selection);
+
+    Key key_;
+    bool queues_work_;
+    std::vector<Context *> contexts_; // all that it is ordered with, each once
+    std::vector<Share> shares_;       // only if several contexts run a part
+    std::list<ContextPlan> parts_;
 };
 
-// The job's own, if it has been compiled; otherwise one that lasts as long as `passing`.
-const Program &program_for(const pc_job &job, const ContextSelection &venue, Programs &passing);
+// A pc_plan's compiled forms: one for each kind of call that has run it. Finding one takes no lock.
+class PlanCache {
+public:
+    PlanCache() = default;
+    ~PlanCache();
+    PlanCache(const PlanCache &) = delete;
+    PlanCache &operator=(const PlanCache &) = delete;
+
+    // Null if there is none and the cache is full, which keeps its size and its search bounded.
+    const CompiledPlan *find_or_add(std::span<const Transfer> transfers,
+                                    const ContextSelection &selection);
+
+private:
+    struct Entry {
+        CompiledPlan plan;
+        Entry *older;
+    };
+
+    std::atomic<Entry *> newest_{nullptr};
+};
+
+// From the job's cache if it has one; otherwise compiled into `one_off`.
+const CompiledPlan &plan_for(const pc_job &job, const ContextSelection &selection,
+                             std::optional<CompiledPlan> &one_off);
+
+// Whether the GPU has anything to do for it, which a blocking copy must then wait for.
+inline bool queues_work(const Transfer &transfer) {
+    return !gpu::is_host_to_host(transfer) || transfer.indexing != nullptr;
+}
 
 } // namespace pitchcopy::cuda

@@ -20,28 +20,41 @@ namespace pitchcopy::cuda {
     }
 }
 
-std::array<Context *, 4> ContextSelection::contexts_for(const Transfer &transfer) const {
+ContextSelection::Involved ContextSelection::contexts_for(const Transfer &transfer) const {
     if (is_fixed())
         return {lead_};
-    const auto home = [&](const Side &side) {
-        const bool homeless = is_host(side) && owner_of(side.place) == nullptr;
-        return homeless ? nullptr : &home_of(side.place, current_);
+    const auto home = [&](const Place &place) {
+        const bool on_host = place.kind == PC_KIND_PAGEABLE || place.kind == PC_KIND_PINNED;
+        return on_host && owner_of(place) == nullptr ? nullptr : &home_of(place, current_);
     };
-    Context *dst = home(transfer.dst);
-    Context *src = home(transfer.src);
+    Context *dst = home(transfer.dst.place);
+    Context *src = home(transfer.src.place);
     // Memory on a device decides, the current context's first.
     Context *on_device = is_host(transfer.dst) ? nullptr : dst;
     if (!is_host(transfer.src) && (on_device == nullptr || src == current_))
         on_device = src;
-    for (Context *runner : {on_device, current_, dst, src}) {
-        if (runner != nullptr)
-            return {runner, current_, dst, src};
+
+    Involved involved{on_device, current_, dst, src};
+    if (const pc_indexing *indexing = transfer.indexing) {
+        size_t next = 4;
+        for (const Place *place : {&indexing->dst.place, &indexing->src.place,
+                                   &indexing->count_place, &indexing->rejected_place}) {
+            involved[next] = home(*place);
+            involved[0] = involved[0] != nullptr ? involved[0] : involved[next];
+            ++next;
+        }
+    }
+    for (Context *runner : {involved[0], current_, dst, src}) {
+        if (runner != nullptr) {
+            involved[0] = runner;
+            return involved;
+        }
     }
     return {&primary_context(0)};
 }
 
 // Each context's default stream waits for all the others', through the first.
-void ContextSelection::meet(std::span<Context *const> contexts) const {
+void ContextSelection::order_streams(std::span<Context *const> contexts) const {
     const auto follow = [&](const Context &later, const Context &earlier) {
         const ContextGuard in_earlier(earlier.handle);
         const Event event = make_event();
@@ -67,16 +80,21 @@ void ContextSelection::begin(std::span<Context *const> contexts) const {
                                        "side: make that context current");
         }
     }
-    meet(contexts);
+    order_streams(contexts);
 }
 
 void ContextSelection::end(std::span<Context *const> contexts, bool queued) const {
     if (contexts.size() > 1)
-        meet(contexts);
+        order_streams(contexts);
     if (queued && blocking()) {
         const ContextGuard guard(*contexts.front(), current_);
         cu().cuStreamSynchronize(stream());
     }
+}
+
+void ContextSelection::wait_for_stream(const Transfer &transfer) const {
+    const ContextGuard guard(*contexts_for(transfer).front(), current_);
+    cu().cuStreamSynchronize(stream());
 }
 
 } // namespace pitchcopy::cuda

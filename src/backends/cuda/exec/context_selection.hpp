@@ -1,9 +1,14 @@
-// Which context runs a transfer, and which others it must be ordered with.
+// Which context runs a transfer, and which others it must be ordered with. A named or capturing
+// stream decides the context. A default stream exists in every context, so each transfer runs where
+// its device memory is, and the default streams of all the contexts involved wait for one another.
+//
+// One call makes one selection, on its own thread's stack. The options outlive it.
 #pragma once
 
 #include "backends/cuda/driver/stream_context.hpp"
 #include "backends/cuda/memory/pointer.hpp"
-#include "core/transfer.hpp"
+#include "gpu/route_inputs.hpp"
+#include "threads/cpus.hpp"
 
 namespace pitchcopy::cuda {
 
@@ -30,21 +35,35 @@ public:
         const auto at_home = [&](const Side &side) {
             return side.place.kind == PC_KIND_PAGEABLE || owner_of(side.place) == lead_->handle;
         };
-        return is_fixed() || (lead_ != nullptr && at_home(transfer.dst) && at_home(transfer.src));
+        return is_fixed() || (lead_ != nullptr && at_home(transfer.dst) && at_home(transfer.src) &&
+                              transfer.indexing == nullptr);
     }
     // The contexts whose default streams a transfer is ordered with, the one that runs it first.
     // The rest may be null, or repeat.
-    std::array<Context *, 4> contexts_for(const Transfer &transfer) const;
-    StreamContext lane_in(Context &context) const {
-        return {context, stream(), options_, capturing()};
+    using Involved = std::array<Context *, 8>;
+    Involved contexts_for(const Transfer &transfer) const;
+
+    StreamContext stream_in(Context &context) const { return {context, stream(), capturing()}; }
+    // What the schedule is first asked with, before any kernel or ring has been refused.
+    gpu::RouteInputs route_inputs(const gpu::DeviceProfile *device) const noexcept {
+        return {device,
+                options_.flags,
+                options_.max_blocks,
+                options_.max_host_threads,
+                threads::usable_cpus(),
+                options_.stream == 0,
+                capturing(),
+                for_graph_node()};
     }
 
-    // Around a run in these distinct contexts.
+    // Around a run in these distinct contexts. A blocking copy that `queued` work waits in `end`.
     void begin(std::span<Context *const> contexts) const;
     void end(std::span<Context *const> contexts, bool queued) const;
+    // Waits for the earlier work on the stream that would run this transfer.
+    void wait_for_stream(const Transfer &transfer) const;
 
 private:
-    void meet(std::span<Context *const> contexts) const;
+    void order_streams(std::span<Context *const> contexts) const;
 
     const pc_options &options_;
     Purpose purpose_;

@@ -1,163 +1,195 @@
 #include "backends/cuda/exec/execute.hpp"
 
-#include "backends/cuda/exec/host_copy.hpp"
-#include "backends/cuda/exec/memcpy.hpp"
-#include "backends/cuda/memory/host_access.hpp"
+#include "backends/cuda/enqueue/memcpy.hpp"
+#include "backends/cuda/memory/graph_memory.hpp"
 #include "backends/cuda/memory/kernel_access.hpp"
-#include "backends/cuda/memory/pointer.hpp"
-#include "backends/cuda/staging/staged.hpp"
+#include "backends/cuda/staging/blocking_stager.hpp"
+#include "backends/cuda/staging/captured_stager.hpp"
+#include "backends/cuda/staging/stream_ordered_stager.hpp"
+#include "backends/host/copy.hpp"
+#include "core/log.hpp"
+#include "core/trace.hpp"
 
-#include <optional>
+#include <bit>
 
 namespace pitchcopy::cuda {
 namespace {
 
-constinit std::atomic<void (*)(const pc_transfer *, const char *, const char *)> logger{nullptr};
+using gpu::Route;
+using gpu::Stager;
+using gpu::Step;
 
-bool is_pageable(const Side &side) {
-    return side.place.kind == PC_KIND_PAGEABLE;
+bool works_on_host(const Step &step) {
+    return step.route == Route::staged || step.route == Route::host;
 }
 
-const char *why_no_kernels(const Transfer &transfer, const StreamContext &lane) {
-    if ((lane.options.flags & PC_FLAG_NO_KERNELS) != 0)
-        return "PC_FLAG_NO_KERNELS is set";
-    for (const Side *side : {&transfer.dst, &transfer.src}) {
-        if (is_array(*side) || is_pageable(*side))
-            return "no kernel reaches an array or pageable memory";
-        if (const char *why = why_out_of_reach(*side, lane.context))
-            return why;
+// The buffer that a job's staged steps pass through, one after another.
+class StagingBuffer {
+public:
+    StagingBuffer(std::span<const Step> steps, Ring *ring, const StreamContext &target) {
+        uint64_t bytes = 0;
+        for (const Step &step : steps) {
+            if (step.route == Route::staged && !step.staging.uses_ring())
+                bytes = std::max(bytes, step.staging.slot_bytes);
+        }
+        if (bytes == 0) {
+            place = ring != nullptr ? ring->place() : Place{};
+            address = place.begin;
+        } else if (target.capturing) {
+            const std::shared_ptr<Buffer> pinned =
+                resources_of(target.context).pinned_buffers.take(std::bit_ceil(bytes));
+            hold_in_graph(target, pinned);
+            place = pinned->place();
+            address = place.begin;
+        } else {
+            pageable_ = std::make_unique_for_overwrite<unsigned char[]>(bytes);
+            address = reinterpret_cast<uint64_t>(pageable_.get());
+        }
     }
-    return nullptr;
-}
 
-// The driver is done with pageable memory when it returns only where it has to stage it.
-bool must_wait_after(const Transfer &transfer, const StreamContext &lane) {
-    return lane.context.traits.reads_pageable && !lane.blocking() &&
-           (is_pageable(transfer.dst) || is_pageable(transfer.src));
-}
+    uint64_t address = 0;
+    Place place{};
 
-void require_capture_symbols(const Errands &errands) {
-    const bool host_tasks =
-        !errands.host.empty() || !errands.uploads.empty() || !errands.downloads.empty();
-    if (host_tasks)
-        cu().cuLaunchHostFunc.require();
-    if (host_tasks || (errands.batch != nullptr && errands.batch->has_stored_table()))
-        cu().require(Need::holding);
-}
+private:
+    std::unique_ptr<unsigned char[]> pageable_;
+};
 
-void run_with(const Errands &errands, Ring *ring, const StreamContext &lane) {
-    if (lane.capturing) {
-        require_capture_symbols(errands);
-        for (const auto transfers : {errands.host, errands.uploads, errands.downloads})
-            require_host_access(transfers);
+void require_host_nodes(std::span<const Step> steps) {
+    for (const Step &step : steps) {
+        if (works_on_host(step)) {
+            cu().cuLaunchHostFunc.require();
+            cu().require(Need::holding);
+            require_host_access(step.transfers);
+        }
     }
-    uint64_t calls = 0;
-    std::array<std::optional<Staging>, 2> stagings;
-    for (const bool up : {true, false}) {
-        const std::span<const Transfer> transfers = up ? errands.uploads : errands.downloads;
-        if (transfers.empty())
-            continue;
-        calls += stagings[up ? 0 : 1].emplace(transfers, ring, lane).driver_calls();
-        if (ring == nullptr && !lane.capturing)
-            log_decision(transfers.front(), without_ring);
-    }
-    for (const Transfer &transfer : errands.engine)
-        calls += engine_calls(transfer, lane.context.traits);
-    check_engine_calls(calls, lane.capturing);
+}
 
+// The log's lines and the profiler's range, around one step.
+class StepScope {
+public:
+    explicit StepScope(const Step &step) noexcept
+        : range_(range_names[static_cast<size_t>(step.route)]) {
+        if (!logging())
+            return;
+        for (const Transfer &transfer : step.transfers)
+            log_route(&transfer, gpu::name_of(step.route), step.reason);
+    }
+
+private:
+    static constexpr std::array range_names{"pitchcopy: engine", "pitchcopy: kernel",
+                                            "pitchcopy: staged", "pitchcopy: host"};
+    TraceRange range_;
+};
+
+// The routes that only queue work on the GPU.
+void queue_on_device(const Step &step, const Tables &tables, const StreamContext &target) {
+    if (step.route == Route::engine) {
+        for (const Transfer &transfer : step.transfers)
+            queue_memcpy(transfer, target);
+    }
+    if (step.single != nullptr)
+        launch(*step.single, target);
+    for (const gpu::TableLaunch &table : step.tables)
+        launch(table, tables, 0, 0, target);
+    for (const gpu::IndexedLaunch &indexed : step.indexed)
+        launch(indexed, tables, target);
+}
+
+void stage(const StagedCopy &copy, Ring *ring) {
+    switch (copy.step.staging.stager) {
+    case Stager::blocking:
+        return stage_blocking(copy, *ring);
+    case Stager::stream_ordered:
+        return stage_in_stream_order(copy, *ring);
+    case Stager::captured:
+        return stage_in_graph(copy);
+    case Stager::unpinned:
+        return stage_unpinned(copy);
+    }
+}
+
+void copy_on_host(const Step &step, uint32_t max_threads, Ring *ring, const StreamContext &target) {
+    if (target.capturing)
+        copy_on_host_in_graph(step.transfers, max_threads, target);
+    else if (step.deferred)
+        copy_on_host_in_stream_order(step.transfers, max_threads, *ring, target.stream);
+    else
+        host::copy(step.transfers, max_threads);
+}
+
+template <class Body>
+void run_step(const Step &step, const StreamContext &target, Body body) {
+    const StepScope scope(step);
     writing([&] {
-        if (!errands.host.empty())
-            run_host(errands.host, lane);
-        if (errands.batch != nullptr)
-            errands.batch->launch(lane);
-        bool wait = false;
-        for (const Transfer &transfer : errands.engine) {
-            run_engine(transfer, lane);
-            wait = wait || must_wait_after(transfer, lane);
-        }
-        for (const std::optional<Staging> &staging : stagings) {
-            if (staging)
-                staging->run();
-        }
-        if (wait)
-            cu().cuStreamSynchronize(lane.stream);
+        if (step.sync_before)
+            cu().cuStreamSynchronize(target.stream);
+        body();
+        if (step.sync_after)
+            cu().cuStreamSynchronize(target.stream);
     });
-}
-
-RingLease ring_for(const StreamContext &lane) {
-    return lane.capturing ? nullptr : lane.context.rings.lease(lane);
-}
-
-[[gnu::noinline]] void run_as_errand(const Transfer &transfer, Decision decision,
-                                     const StreamContext &lane) {
-    RingLease ring;
-    if (decision.route == Route::staged) {
-        ring = ring_for(lane);
-        if (!ring && !lane.capturing)
-            decision = decide(transfer, lane, false, false);
-    }
-    log_decision(transfer, decision);
-    if (decision.route == Route::kernel)
-        return writing([&] { launch_alone(transfer, lane); });
-    Errands errands;
-    errands.list_for(transfer, decision.route) = {&transfer, 1};
-    run_with(errands, ring.get(), lane);
 }
 
 } // namespace
 
-Decision decide(const Transfer &transfer, const StreamContext &lane, bool together,
-                bool may_stage_pinned) {
-    Circumstances given{
-        lane.context.traits,
-        is_host(transfer.dst) && is_host(transfer.src) ? nullptr : why_no_kernels(transfer, lane),
-        together,
-        lane.capturing,
-        false,
-        may_stage_pinned && !lane.capturing,
-        lane.options.max_host_threads};
-    const Decision first = choose_route(transfer, given);
-    if (first.route == Route::kernel) {
-        given.no_kernels = lane.context.module.load();
-    } else if (first.route == Route::engine &&
-               (is_pageable(transfer.dst) || is_pageable(transfer.src))) {
-        const Side &side = is_pageable(transfer.dst) ? transfer.dst : transfer.src;
-        given.partly_registered = is_known(side.address);
-    }
-    const bool wanted_module = first.route == Route::kernel && given.no_kernels != nullptr;
-    if (!wanted_module && !given.partly_registered)
-        return first;
-    Decision second = choose_route(transfer, given);
-    second.wanted_module = wanted_module;
-    return second;
+[[gnu::hot]] bool load_kernels(Context &context, gpu::RouteInputs &inputs) {
+    inputs.no_kernels = context.module.load();
+    return inputs.no_kernels == nullptr;
 }
 
-void run_errands(const Errands &errands, const StreamContext &lane) {
-    const bool staged = !errands.uploads.empty() || !errands.downloads.empty();
-    run_with(errands, (staged ? ring_for(lane) : nullptr).get(), lane);
+bool lease_ring(const StreamContext &target, gpu::RouteInputs &inputs, StagingLease &lease) {
+    if (!lease.ring)
+        lease.ring = resources_of(target.context).rings.lease(target);
+    if (lease.ring && inputs.deferred())
+        lease.thread = lease.ring->deferred_thread.hold(target.stream);
+    if (lease.ring && (lease.thread || !inputs.deferred()))
+        return true;
+    note_no_staging(inputs, lease.ring != nullptr);
+    return false;
 }
 
-[[gnu::hot, gnu::flatten]] void run_alone(const Transfer &transfer, const StreamContext &lane) {
-    const Decision decision = decide(transfer, lane, false, true);
-    if (decision.route == Route::kernel) {
-        log_decision(transfer, decision);
-        writing([&] { launch_alone(transfer, lane); });
-    } else if (decision.route == Route::engine && !must_wait_after(transfer, lane) &&
-               rows_per_copy(transfer) <= most_engine_calls(lane.capturing)) {
-        log_decision(transfer, decision);
-        writing([&] { run_engine(transfer, lane); });
-    } else {
-        run_as_errand(transfer, decision, lane);
+void note_no_staging(gpu::RouteInputs &inputs, bool has_ring) noexcept {
+    inputs.has_ring = has_ring;
+    // A deferred copy waits instead, and so keeps its place behind the stream's earlier work.
+    if (inputs.deferred())
+        inputs.flags &= ~(PC_FLAG_DEFERRED | PC_FLAG_ASYNC);
+}
+
+[[gnu::noinline]] void execute(std::span<const Step> steps, const gpu::RouteInputs &inputs,
+                               const Tables &tables, Ring *ring, const StreamContext &target) {
+    if (target.capturing)
+        require_host_nodes(steps);
+    const StagingBuffer buffer(steps, ring, target);
+    for (const Step &step : steps) {
+        run_step(step, target, [&] {
+            if (step.route == Route::staged)
+                stage({step, inputs, tables, target, buffer.address, buffer.place}, ring);
+            else if (step.route == Route::host)
+                copy_on_host(step, inputs.max_host_threads, ring, target);
+            else
+                queue_on_device(step, tables, target);
+        });
     }
 }
 
-void set_logger(void (*log)(const pc_transfer *, const char *, const char *)) noexcept {
-    logger.store(log, std::memory_order_relaxed);
-}
-
-void log_decision(const Transfer &transfer, const Decision &decision) noexcept {
-    if (const auto log = logger.load(std::memory_order_relaxed))
-        log(&transfer, name_of(decision.route), decision.reason);
+[[gnu::hot, gnu::flatten]] gpu::Rewrite
+execute_single(const Transfer &transfer, gpu::RouteInputs inputs, const StreamContext &target) {
+    const gpu::MemoryAccess access = memory_access(transfer, target.context, false);
+    for (StagingLease lease;;) {
+        const gpu::SingleSchedule schedule(transfer, access, inputs);
+        const Step &step = schedule.step;
+        if (step.uses_kernels() && !load_kernels(target.context, inputs))
+            continue;
+        if (schedule.rewrite.detour != gpu::Detour::none)
+            return schedule.rewrite;
+        gpu::check_driver_calls(step.driver_calls, inputs.capturing);
+        if (step.uses_ring() && !lease_ring(target, inputs, lease))
+            continue;
+        if (works_on_host(step))
+            execute({&step, 1}, inputs, {}, lease.ring.get(), target);
+        else
+            run_step(step, target, [&] { queue_on_device(step, {}, target); });
+        return {};
+    }
 }
 
 } // namespace pitchcopy::cuda

@@ -1,52 +1,44 @@
-// One context's share of a job: routing its transfers, and running them.
+// Carries out a schedule's steps in one context. It decides nothing: it gets what the steps need,
+// and then queues or runs each by its route. The context is current. Any thread may call these.
 #pragma once
 
-#include "backends/cuda/exec/launch.hpp"
+#include "backends/cuda/enqueue/launch.hpp"
+#include "backends/cuda/exec/context_resources.hpp"
 #include "gpu/schedule.hpp"
 
 namespace pitchcopy::cuda {
 
-// Asks the driver what choose_route needs to know. Loads the kernels only if they are chosen.
-Decision decide(const Transfer &transfer, const StreamContext &lane, bool together,
-                bool may_stage_pinned);
-
-// What becomes of a staged copy that gets no ring.
-constexpr Decision without_ring{Route::engine, "no pinned ring can be had, so the driver copies "
-                                               "from a packed private buffer"};
-
-// The transfers that take no kernel.
-template <class List>
-struct ByRoute {
-    List host{}, uploads{}, downloads{}, engine{};
-
-    List &list_for(const Transfer &transfer, Route route) {
-        if (route == Route::staged)
-            return is_host(transfer.src) ? uploads : downloads;
-        return route == Route::host ? host : engine;
-    }
+// A staging ring, and for a deferred copy its thread, held for one call.
+struct StagingLease {
+    RingLease ring;
+    DeferredThread::Hold thread;
 };
 
-struct Errands : ByRoute<std::span<const Transfer>> {
-    const Batch *batch = nullptr;
-};
+// These two get what a schedule uses, and return true. Or they note in `inputs` that it cannot be
+// had, and return false: the caller then asks for a new schedule.
+bool load_kernels(Context &context, gpu::RouteInputs &inputs);
+bool lease_ring(const StreamContext &target, gpu::RouteInputs &inputs, StagingLease &lease);
+// What lease_ring notes: that there is no ring, or a ring but no thread for a deferred copy.
+void note_no_staging(gpu::RouteInputs &inputs, bool has_ring) noexcept;
 
-// Refuses what is past a limit. Nothing is written before all that is needed has been had.
-void run_errands(const Errands &errands, const StreamContext &lane);
+// The steps are within the limits, and their kernels and ring have been had. Nothing is written
+// before all else that they need has been had too.
+void execute(std::span<const gpu::Step> steps, const gpu::RouteInputs &inputs, const Tables &tables,
+             Ring *ring, const StreamContext &target);
 
-// A transfer that runs_alone. It allocates nothing.
-void run_alone(const Transfer &transfer, const StreamContext &lane);
+// Schedules and executes a transfer that is_single, with no lock and no allocation on the usual
+// routes. If the schedule calls for a rewrite, it does nothing and returns that.
+gpu::Rewrite execute_single(const Transfer &transfer, gpu::RouteInputs inputs,
+                            const StreamContext &target);
 
-// Called before any use, with the table's services.
-void set_logger(void (*log)(const pc_transfer *, const char *, const char *)) noexcept;
-void log_decision(const Transfer &transfer, const Decision &decision) noexcept;
-
-// Once a byte may have been written, the header allows only two statuses.
+// Once a byte may have been written, pitchcopy.h allows only two statuses.
 template <class Body>
 void writing(Body body) {
     try {
         body();
     } catch (Failure &thrown) {
-        thrown.error.status = PC_ERR_DRIVER;
+        if (thrown.error.status != PC_ERR_INTERNAL)
+            thrown.error.status = PC_ERR_DRIVER;
         throw;
     } catch (const std::bad_alloc &) {
         fail(PC_ERR_INTERNAL, "out of host memory after the copy had begun");

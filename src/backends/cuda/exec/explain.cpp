@@ -2,8 +2,8 @@
 
 #include "backends/cuda/exec/compiled_plan.hpp"
 #include "backends/cuda/exec/run.hpp"
-#include "backends/cuda/staging/staged.hpp"
-#include "core/split.hpp"
+#include "backends/cuda/exec/scratch.hpp"
+#include "core/overlap_split.hpp"
 #include "core/text.hpp"
 
 #include <cinttypes>
@@ -11,76 +11,91 @@
 namespace pitchcopy::cuda {
 namespace {
 
-void add_line(Text &text, uint64_t copies, uint64_t calls, const char *reason) {
+void add_counts(Text &text, std::span<const Transfer> transfers, uint64_t calls,
+                const char *reason) {
+    uint64_t copies = 0;
+    for (const Transfer &transfer : transfers)
+        copies += transfer.indexing != nullptr ? transfer.indexing->count : transfer.count;
     text.add(": %" PRIu64 " cop%s in %" PRIu64 " driver call%s: %s\n", copies,
              copies == 1 ? "y" : "ies", calls, calls == 1 ? "" : "s", reason);
 }
 
-// The body that most of the bytes go through.
-const char *main_body(const Part &part) {
-    const Transfer *largest = nullptr;
-    for (const auto &[transfer, decision] : part.routed) {
-        if (decision.route == Route::kernel &&
-            (largest == nullptr || total_bytes(*transfer) > total_bytes(*largest)))
-            largest = transfer;
-    }
-    if (largest == nullptr)
-        return "none";
-    const Transfer box = box_at(*largest, 0, kernels::max_descriptor_bytes, largest->count);
-    return name_of(launch_config_for(box, part.context->traits.multiprocessors).params.desc.body);
+const char *kernel_name(const gpu::Step &step) {
+    if (step.single != nullptr)
+        return gpu::name_of(step.single->config.params.desc.body);
+    if (step.has_indexing())
+        return "indexed";
+    return step.tables.empty() ? "batch" : gpu::name_of(step.tables.front().main_body);
 }
 
-uint64_t calls_on(Route route, const Part &part, const StreamContext &lane) {
-    if (route == Route::staged) {
-        return (part.uploads.empty() ? 0 : staged_calls(part.uploads, lane)) +
-               (part.downloads.empty() ? 0 : staged_calls(part.downloads, lane));
-    }
-    return route == Route::engine ? part.engine_calls : route == Route::kernel ? 1 : 0;
-}
-
-void explain_part(const Part &part, const ContextSelection &venue, Text &text) {
-    const ContextGuard guard(*part.context, venue.current());
+void explain_steps(const gpu::Schedule &schedule, Text &text) {
+    using gpu::Route;
     for (const Route route : {Route::kernel, Route::staged, Route::engine, Route::host}) {
-        uint64_t copies = 0;
-        const char *reason = nullptr;
-        for (const auto &[transfer, decision] : part.routed) {
-            if (decision.route == route) {
-                copies += transfer->count;
-                reason = reason != nullptr ? reason : decision.reason;
-            }
+        for (const gpu::Step &step : schedule.steps()) {
+            if (step.route != route)
+                continue;
+            text.add("%s", gpu::name_of(route));
+            if (route == Route::kernel)
+                text.add(" (%s)", kernel_name(step));
+            add_counts(text, step.transfers, step.driver_calls, step.reason);
         }
-        if (copies == 0)
-            continue;
-        const StreamContext lane = venue.lane_in(*part.context);
-        const bool ringless =
-            route == Route::staged && !lane.capturing && !lane.context.rings.lease(lane);
-        text.add("%s", name_of(ringless ? without_ring.route : route));
-        if (route == Route::kernel)
-            text.add(" (%s)", main_body(part));
-        add_line(text, copies, calls_on(route, part, lane),
-                 ringless ? without_ring.reason : reason);
     }
+}
+
+// Like a run, it falls back if there is no ring to be had.
+void explain_part(const ContextPlan &part, const ContextSelection &selection, Text &text) {
+    Context &context = part.context();
+    const ContextGuard guard(context, selection.current());
+    if (!part.schedule().uses_ring() ||
+        resources_of(context).rings.lease(selection.stream_in(context)))
+        return explain_steps(part.schedule(), text);
+    gpu::RouteInputs inputs = part.inputs();
+    note_no_staging(inputs, false);
+    explain_steps(ContextPlan(part.transfers(), context, inputs).schedule(), text);
+}
+
+void explain_plan(const CompiledPlan &plan, std::span<const Transfer> transfers,
+                  const ContextSelection &selection, Text &text);
+
+void explain_passes(gpu::Rewrite rewrite, std::span<const Transfer> transfers,
+                    const ContextSelection &selection, Text &text) {
+    const OverlapSplit split(transfers, 0,
+                             Scratch::imagined_place(rewrite.detour, transfers, selection));
+    for (const std::span<const Transfer> pass : {split.reads(), split.writes()})
+        explain_plan(CompiledPlan(pass, selection), pass, selection, text);
+    text.add("in two passes, through %" PRIu64 " bytes of scratch memory: %s\n",
+             scratch_bytes(transfers), rewrite.reason);
+}
+
+void explain_plan(const CompiledPlan &plan, std::span<const Transfer> transfers,
+                  const ContextSelection &selection, Text &text) {
+    const gpu::Rewrite rewrite = plan.rewrite();
+    if (rewrite.detour == gpu::Detour::none)
+        plan.check_limits();
+    else if (rewrite.detour != gpu::Detour::download_indices)
+        return explain_passes(rewrite, transfers, selection, text);
+    for (const ContextPlan &part : plan.parts())
+        explain_part(part, selection, text);
+    if (rewrite.detour != gpu::Detour::none)
+        text.add("and in more calls, which depend on the indices: %s\n", rewrite.reason);
 }
 
 } // namespace
 
 void explain(const pc_job &job, char *buffer, size_t capacity) {
     Text text({buffer, capacity});
+    const std::span<const Transfer> transfers = transfers_of(job);
     if (needs_no_driver(job)) {
-        uint64_t copies = 0;
-        for (const Transfer &transfer : transfers_of(job))
-            copies += transfer.count;
         text.add("host");
-        return add_line(text, copies, 0, "no side is memory that the driver knows");
+        return add_counts(text, transfers, 0, "no side is memory that the driver knows");
     }
-    require_symbols(transfers_of(job));
+    require_symbols(transfers);
     const CaptureModeGuard relaxed;
-    const ContextSelection venue(*job.options, Purpose::run);
-    Programs passing;
-    for (const Part &part : program_for(job, venue, passing).parts()) {
-        part.check_limits(venue.capturing());
-        explain_part(part, venue, text);
-    }
+    const ContextSelection selection(*job.options, Purpose::run);
+    if (overlaps(job))
+        return explain_passes(gpu::rewrite_for_overlap(transfers), transfers, selection, text);
+    std::optional<CompiledPlan> one_off;
+    explain_plan(plan_for(job, selection, one_off), transfers, selection, text);
 }
 
 } // namespace pitchcopy::cuda

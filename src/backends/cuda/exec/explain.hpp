@@ -1,4 +1,5 @@
-// The table's `explain`: a line for each route that a run would take.
+// The table's `explain`: a line for each step of the schedule that a run would follow. It gets
+// the kernels, tables and ring as a run would, and copies nothing. Any thread may call it.
 #pragma once
 
 #include "core/transfer.hpp"

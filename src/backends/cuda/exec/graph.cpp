@@ -10,17 +10,17 @@
 namespace pitchcopy::cuda {
 namespace {
 
-Graph capture(const Part &part, const ContextSelection &venue) {
+// Records what `queue(stream)` puts on a private stream of the context.
+template <class Queue>
+Graph capture(Context &context, Context *current, Queue queue) {
     const Driver &driver = cu();
     driver.cuStreamEndCapture.require();
     driver.cuGraphDestroy.require();
-    const ContextGuard guard(*part.context, venue.current());
+    const ContextGuard guard(context, current);
     const Stream stream = make_stream();
     driver.cuStreamBeginCapture_v2(stream.get(), CU_STREAM_CAPTURE_MODE_RELAXED);
     pc_error error{};
-    const pc_status status = guarded(&error, [&] {
-        part.run({*part.context, stream.get(), venue.options(), true});
-    });
+    const pc_status status = guarded(&error, [&] { queue(stream.get()); });
     CUgraph recorded = nullptr;
     const CUresult result = driver.cuStreamEndCapture.attempt(stream.get(), &recorded);
     Graph graph(recorded);
@@ -30,14 +30,37 @@ Graph capture(const Part &part, const ContextSelection &venue) {
     return graph;
 }
 
+// A job that is rewritten has parts that must follow one another, so all of it is captured on one
+// stream, as if the caller had done that.
+Graph capture_whole(const pc_job &job, const ContextSelection &selection) {
+    Context &context = *selection.contexts_for(*job.transfers).front();
+    return capture(context, selection.current(), [&](CUstream stream) {
+        pc_options options = selection.options();
+        options.stream = reinterpret_cast<pc_stream>(stream);
+        pc_job on_stream = job;
+        on_stream.options = &options;
+        on_stream.compiled = nullptr;
+        run(on_stream);
+    });
+}
+
 std::vector<Graph> record(const pc_job &job) {
     pc_options options = *job.options;
     options.flags |= PC_FLAG_ASYNC;
-    const ContextSelection venue(options, Purpose::graph_node);
-    Programs passing;
+    const ContextSelection selection(options, Purpose::graph_node);
+    std::optional<CompiledPlan> one_off;
+    const CompiledPlan *plan = overlaps(job) ? nullptr : &plan_for(job, selection, one_off);
     std::vector<Graph> graphs;
-    for (const Part &part : program_for(job, venue, passing).parts())
-        graphs.push_back(capture(part, venue));
+    if (plan == nullptr || plan->rewrite().detour != gpu::Detour::none) {
+        graphs.push_back(capture_whole(job, selection));
+        return graphs;
+    }
+    plan->check_limits();
+    for (const ContextPlan &part : plan->parts()) {
+        graphs.push_back(capture(part.context(), selection.current(), [&](CUstream stream) {
+            part.run({part.context(), stream, true});
+        }));
+    }
     return graphs;
 }
 
@@ -57,15 +80,6 @@ Graph wrap(const std::vector<Graph> &parts) {
     for (const Graph &part : parts)
         add_child(wrapper.get(), part.get());
     return wrapper;
-}
-
-std::vector<CUgraphNode> nodes_of(CUgraph graph) {
-    size_t count = 0;
-    cu().cuGraphGetNodes(graph, nullptr, &count);
-    std::vector<CUgraphNode> nodes(count);
-    if (count != 0)
-        cu().cuGraphGetNodes(graph, nodes.data(), &count);
-    return nodes;
 }
 
 CUgraph wrapper_of(CUgraphNode node) {

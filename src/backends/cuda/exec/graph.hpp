@@ -1,4 +1,5 @@
-// A job as one graph node.
+// A job as one graph node: the table's `graph_add` and `graph_set`. The graph owns all that the
+// node needs. Any thread may call them, one at a time for one graph.
 #pragma once
 
 #include <pitchcopy/backend.h>

@@ -1,64 +1,154 @@
 #include "backends/cuda/exec/run.hpp"
 
 #include "backends/cuda/exec/compiled_plan.hpp"
-#include "backends/cuda/exec/host_copy.hpp"
+#include "backends/cuda/exec/downloaded_indices.hpp"
+#include "backends/cuda/exec/scratch.hpp"
+#include "backends/host/backend.hpp"
 #include "backends/host/copy.hpp"
+#include "core/overlap_split.hpp"
 
 #include <algorithm>
 
 namespace pitchcopy::cuda {
 namespace {
 
-bool queues_work(const Transfer &transfer) {
-    return !is_host(transfer.dst) || !is_host(transfer.src);
+using gpu::Detour;
+
+void run_plan(const CompiledPlan &plan, std::span<const Transfer> transfers,
+              const ContextSelection &selection);
+
+void run_once(std::span<const Transfer> transfers, const ContextSelection &selection) {
+    if (!transfers.empty())
+        run_plan(CompiledPlan(transfers, selection), transfers, selection);
 }
 
-void run_in_lead(const Transfer &transfer, const ContextSelection &venue) {
-    Context *const lead = venue.lead();
-    {
-        const ContextGuard guard(*lead, venue.current());
-        run_alone(transfer, venue.lane_in(*lead));
+// The same call, done with pageable memory when it returns, for copies of memory that is ours.
+pc_options without_deferral(const ContextSelection &selection) {
+    pc_options options = selection.options();
+    options.flags &= ~PC_FLAG_DEFERRED;
+    return options;
+}
+
+[[gnu::noinline]] void run_through_scratch(Detour detour, std::span<const Transfer> transfers,
+                                           const ContextSelection &given) {
+    const Scratch scratch(detour, transfers, given);
+    const OverlapSplit split(transfers, scratch.address(), scratch.place());
+    const bool pageable = detour == Detour::pageable_scratch;
+    const pc_options options = pageable ? without_deferral(given) : given.options();
+    const ContextSelection selection(options, Purpose::run);
+    const CompiledPlan reads(split.reads(), selection), writes(split.writes(), selection);
+    if (writes.rewrite().detour == Detour::none)
+        writes.check_limits();
+    // The copy was promised its place behind the stream's earlier work, deferred copies included.
+    if (options.flags != given.options().flags && !given.capturing())
+        given.wait_for_stream(transfers.front());
+    run_plan(reads, split.reads(), selection);
+    writing([&] { run_plan(writes, split.writes(), selection); });
+}
+
+// Outside a capture the call waits for the indices, and the copies that they name join the rest of
+// the job. In a capture those copies are all between host memory, and a host node makes them.
+[[gnu::noinline]] void run_with_downloaded_indices(const CompiledPlan &plan,
+                                                   const ContextSelection &selection) {
+    std::vector<std::shared_ptr<DownloadedIndices>> indexed;
+    std::vector<Transfer> downloads, rest, counters;
+    for (const ContextPlan &part : plan.parts()) {
+        for (const gpu::Step &step : part.schedule().steps()) {
+            if (!step.has_indexing() || step.route == gpu::Route::kernel) {
+                rest.insert(rest.end(), step.transfers.begin(), step.transfers.end());
+                continue;
+            }
+            indexed.push_back(std::make_shared<DownloadedIndices>(step.transfers));
+        }
     }
-    if (venue.blocking())
-        writing([&] { venue.end({&lead, 1}, queues_work(transfer)); });
+
+    pc_options own_options = without_deferral(selection);
+    if (!selection.capturing())
+        own_options.flags &= ~PC_FLAG_ASYNC;
+    const ContextSelection own_copies(own_options, Purpose::run);
+    const auto take_in = [&](const std::shared_ptr<DownloadedIndices> &indices) {
+        if (selection.capturing()) {
+            const ContextGuard guard(*selection.lead(), selection.current());
+            add_host_node(selection.stream_in(*selection.lead()),
+                          [indices, threads = own_options.max_host_threads] {
+                              host::copy(indices->resolve(), threads);
+                          });
+        } else {
+            const std::span<const Transfer> copies = indices->resolve();
+            rest.insert(rest.end(), copies.begin(), copies.end());
+        }
+    };
+    // Each counter goes back before the next copy's is read, since they may be the same one.
+    for (const std::shared_ptr<DownloadedIndices> &indices : indexed) {
+        downloads.clear();
+        counters.clear();
+        indices->add_downloads(downloads);
+        indices->add_counter_upload(counters);
+        const auto download_and_count = [&] {
+            run_once(downloads, own_copies);
+            take_in(indices);
+            run_once(counters, own_copies);
+        };
+        // Outside a capture, nothing is written or queued for the destination yet.
+        if (selection.capturing())
+            writing(download_and_count);
+        else
+            download_and_count();
+    }
+    if (selection.capturing())
+        writing([&] { run_once(rest, selection); });
+    else
+        run_once(rest, selection);
 }
 
-[[gnu::noinline]] void run_one(const Transfer &transfer, const ContextSelection &venue) {
-    std::array<Context *, 4> involved = venue.contexts_for(transfer);
+void run_plan(const CompiledPlan &plan, std::span<const Transfer> transfers,
+              const ContextSelection &selection) {
+    const Detour detour = plan.rewrite().detour;
+    if (detour == Detour::none) {
+        plan.check_limits();
+        plan.run(selection);
+    } else if (detour == Detour::download_indices) {
+        run_with_downloaded_indices(plan, selection);
+    } else {
+        run_through_scratch(detour, transfers, selection);
+    }
+}
+
+[[gnu::noinline]] void run_many(const pc_job &job, const ContextSelection &selection) {
+    const std::span<const Transfer> transfers = transfers_of(job);
+    if (overlaps(job))
+        return run_through_scratch(gpu::rewrite_for_overlap(transfers).detour, transfers,
+                                   selection);
+    std::optional<CompiledPlan> one_off;
+    run_plan(plan_for(job, selection, one_off), transfers, selection);
+}
+
+// The first of the distinct `contexts` runs it.
+void run_single_in(std::span<Context *const> contexts, const Transfer &transfer,
+                   const ContextSelection &selection) {
+    Context &runner = *contexts.front();
+    selection.begin(contexts);
+    gpu::Rewrite rewrite;
+    {
+        const ContextGuard guard(runner, selection.current());
+        rewrite = execute_single(transfer, selection.route_inputs(&runner.profile),
+                                 selection.stream_in(runner));
+    }
+    if (rewrite.detour != Detour::none)
+        run_through_scratch(rewrite.detour, {&transfer, 1}, selection);
+    else if (selection.blocking() || contexts.size() > 1)
+        writing([&] { selection.end(contexts, queues_work(transfer)); });
+}
+
+[[gnu::noinline]] void run_single_across_contexts(const Transfer &transfer,
+                                                  const ContextSelection &selection) {
+    ContextSelection::Involved involved = selection.contexts_for(transfer);
     auto *end = involved.begin() + 1;
     for (Context *context : std::span(involved).subspan(1)) {
         if (context != nullptr && std::find(involved.begin(), end, context) == end)
             *end++ = context;
     }
-    const std::span<Context *const> contexts(involved.begin(), end);
-    venue.begin(contexts);
-    {
-        const ContextGuard guard(*contexts.front(), venue.current());
-        run_alone(transfer, venue.lane_in(*contexts.front()));
-    }
-    writing([&] { venue.end(contexts, queues_work(transfer)); });
-}
-
-[[gnu::noinline]] void run_many(const pc_job &job, const ContextSelection &venue) {
-    Programs passing;
-    const Program &program = program_for(job, venue, passing);
-    for (const Part &part : program.parts())
-        part.check_limits(venue.capturing());
-    venue.begin(program.contexts());
-    for (const Part &part : program.parts()) {
-        const auto run_part = [&] {
-            const ContextGuard guard(*part.context, venue.current());
-            part.run(venue.lane_in(*part.context));
-        };
-        if (&part == &program.parts().front())
-            run_part();
-        else
-            writing(run_part);
-    }
-    const std::span<const Transfer> transfers = transfers_of(job);
-    writing([&] {
-        venue.end(program.contexts(), std::any_of(transfers.begin(), transfers.end(), queues_work));
-    });
+    run_single_in({involved.begin(), end}, transfer, selection);
 }
 
 } // namespace
@@ -77,7 +167,9 @@ void require_symbols(std::span<const Transfer> transfers) {
 bool needs_no_driver(const pc_job &job) noexcept {
     if (job.count == 0)
         return true;
-    if (!is_default_stream(job.options->stream) || !is_all_pageable(transfers_of(job)))
+    const std::span<const Transfer> transfers = transfers_of(job);
+    if (!is_default_stream(job.options->stream) || !gpu::is_all_pageable(transfers) ||
+        std::any_of(transfers.begin(), transfers.end(), queues_work))
         return false;
     CUcontext current = nullptr;
     if (job.options->stream == 0 || lost_to_fork() || !cu().present())
@@ -88,21 +180,18 @@ bool needs_no_driver(const pc_job &job) noexcept {
 }
 
 [[gnu::hot, gnu::flatten]] void run(const pc_job &job) {
-    const std::span<const Transfer> transfers = transfers_of(job);
-    if (needs_no_driver(job)) {
-        for (const Transfer &transfer : transfers)
-            log_decision(transfer, {Route::host, "both sides are pageable memory"});
-        return host::copy(transfers, job.options->max_host_threads);
-    }
-    require_symbols(transfers);
+    if (needs_no_driver(job))
+        return host::run_job(job);
+    require_symbols(transfers_of(job));
     const CaptureModeGuard relaxed;
-    const ContextSelection venue(*job.options, Purpose::run);
-    if (transfers.size() != 1 || !runs_alone(transfers.front()))
-        run_many(job, venue);
-    else if (venue.needs_only_lead(transfers.front()))
-        run_in_lead(transfers.front(), venue);
+    const ContextSelection selection(*job.options, Purpose::run);
+    Context *const lead = selection.lead();
+    if (job.count != 1 || !gpu::is_single(*job.transfers) || overlaps(job))
+        run_many(job, selection);
+    else if (selection.needs_only_lead(*job.transfers))
+        run_single_in({&lead, 1}, *job.transfers, selection);
     else
-        run_one(transfers.front(), venue);
+        run_single_across_contexts(*job.transfers, selection);
 }
 
 } // namespace pitchcopy::cuda

@@ -36,4 +36,9 @@ bool Allocation::alive() const noexcept {
     return identity_of(place.begin) == place.identity;
 }
 
+bool Allocation::is_gone() const noexcept {
+    PointerFacts facts;
+    return ask_about(place.begin, facts) == CUDA_SUCCESS && facts.buffer_id != place.identity;
+}
+
 } // namespace pitchcopy::cuda

@@ -1,4 +1,5 @@
-// The library's own device or pinned allocations, which die with their context.
+// The library's own device or pinned allocations, which die with their context. One thread at a
+// time may use one.
 #pragma once
 
 #include <pitchcopy/backend.h>
@@ -11,11 +12,13 @@ struct Allocation {
 
     explicit operator bool() const noexcept { return place.begin != 0; }
 
-    // In the entered context.
+    // In the current context.
     void allocate(pc_kind kind, uint64_t bytes);
     void free();
-    // Asking about the address is safe even when the context's handle has been freed.
+    // Both are false if the driver cannot say. Asking about the address is safe even when the
+    // context's handle has been freed.
     bool alive() const noexcept;
+    bool is_gone() const noexcept;
 };
 
 } // namespace pitchcopy::cuda

@@ -1,76 +1,99 @@
-// Memory that queued work and graphs hold: batches' tables on the device, and pinned buffers for
-// captured copies. It is recycled and not freed, since a free would wait for every running kernel.
+// Buffers that queued work and graphs hold on to: kernels' tables, scratch memory, and the pinned
+// buffers of captured copies. They are recycled and not freed, since the driver's frees wait for
+// every running kernel.
+//
+// A context owns its pools. A buffer is shared by its users, and returns to the pool when the last
+// lets go. Any thread may call anything here, and no lock is held while the driver may wait.
 #pragma once
 
 #include "backends/cuda/driver/handles.hpp"
+#include "backends/cuda/driver/stream_context.hpp"
 #include "backends/cuda/memory/allocation.hpp"
 
 #include <atomic>
+#include <list>
+#include <map>
 #include <mutex>
 #include <span>
-#include <vector>
 
 namespace pitchcopy::cuda {
 
-struct StreamContext;
-
-// An allocation, and the queued work that still reads it.
-class Block {
+class Buffer {
 public:
     uint64_t address() const noexcept { return memory_.place.begin; }
     const pc_place &place() const noexcept { return memory_.place; }
 
+    // Waits for BufferPool::upload's copy.
     void finish_upload();
 
-    // Around a launch that reads the table. A capture holds the block itself.
-    void await_upload(const StreamContext &lane);
-    template <class Launch>
-    void read_on(const StreamContext &lane, Launch launch) {
-        const std::lock_guard lock(lock_);
-        CUevent done = event_for(lane);
-        launch();
-        mark_read(done, lane);
-    }
-
 private:
-    friend class BlockPool;
+    friend class BufferPool;
+    friend class BufferUse;
 
-    struct Use {
+    // The last work on one stream that uses the buffer.
+    struct StreamUse {
         unsigned long long stream_id;
         Event done;
+        unsigned queueing = 0; // threads that have yet to record `done`
     };
 
-    CUevent event_for(const StreamContext &lane);
-    static void mark_read(CUevent done, const StreamContext &lane);
-    bool is_idle(unsigned long long &busy_stream);
+    bool is_idle();
 
     Allocation memory_;
+    uint64_t capacity_ = 0;
     Event uploaded_;
-    std::atomic<bool> known_uploaded_{false};
+    std::atomic<bool> uploading_{false};
     std::mutex lock_;
-    std::vector<Use> uses_;
-    Block *next_ = nullptr;
+    std::list<StreamUse> uses_;
+    Buffer *next_ = nullptr; // in the pool
 };
 
-class BlockPool {
+// While one exists, work that uses the buffer may be queued on the stream. The buffer is then not
+// recycled until the stream has passed that work; in a capture, until the graph is gone.
+class BufferUse {
 public:
-    explicit BlockPool(pc_kind kind) noexcept : kind_(kind) {}
+    BufferUse(const std::shared_ptr<Buffer> &buffer, const StreamContext &target);
+    ~BufferUse();
+    BufferUse(const BufferUse &) = delete;
+    BufferUse &operator=(const BufferUse &) = delete;
 
-    // Dropping the last reference calls no driver and takes no lock. The context is entered.
-    std::shared_ptr<Block> take(uint64_t bytes);
-    std::shared_ptr<Block> upload(std::span<const unsigned char> table);
-    // Frees the blocks that nobody holds. Enters `context` only if it is alive.
+private:
+    Buffer &buffer_;
+    CUstream stream_;
+    Buffer::StreamUse *use_ = nullptr;
+};
+
+class BufferPool {
+public:
+    explicit BufferPool(pc_kind kind) noexcept : kind_(kind) {}
+
+    // A buffer of exactly this size; the pool's context is current. Dropping the last reference
+    // calls no driver and takes no lock, so it may happen in a graph's destructor callback.
+    std::shared_ptr<Buffer> take(uint64_t bytes);
+    // A buffer that will hold these bytes, which are copied on a stream of the pool's own.
+    std::shared_ptr<Buffer> upload(std::span<const unsigned char> bytes);
+    // Frees the buffers that nobody holds. It makes `context` current only if that is alive.
     void trim(CUcontext context);
 
 private:
-    void retire(Block *block) noexcept;
-    void collect() noexcept;
-    Block *reuse(uint64_t capacity);
+    // Oldest first, since that is the likeliest to be idle.
+    struct Queue {
+        Buffer *first = nullptr, *last = nullptr;
+
+        void push(Buffer *buffer) noexcept;
+        Buffer *pop() noexcept;
+    };
+
+    void retire(Buffer *buffer) noexcept;
+    void collect_retired() noexcept;
+    Buffer *take_idle(uint64_t bytes);
+    Buffer *take_any() noexcept;
+    CUstream upload_stream();
 
     pc_kind kind_;
-    std::atomic<Block *> retired_{nullptr}; // newest first
+    std::atomic<Buffer *> retired_{nullptr}; // newest first
     std::mutex lock_;
-    Block *spare_ = nullptr; // oldest first
+    std::map<uint64_t, Queue> spare_; // has an entry for the size of every buffer that exists
     Stream stream_;
 };
 

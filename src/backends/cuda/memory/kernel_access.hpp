@@ -1,12 +1,14 @@
-// Whether a kernel may touch a side. One that strays poisons its whole context.
+// What the schedule must know about a transfer's memory, and only the driver can say. Above all,
+// whether a kernel may touch it: one that strays poisons its whole context. Any thread may ask.
 #pragma once
 
 #include "backends/cuda/driver/context.hpp"
-#include "core/transfer.hpp"
+#include "gpu/route_inputs.hpp"
 
 namespace pitchcopy::cuda {
 
-// Null if kernels in the entered context reach the side with its place's address and access.
-const char *why_out_of_reach(const Side &side, const Context &context);
+// `context` is current. In the usual case, memory of that context, it calls no driver. A transfer
+// that is `batched` never goes to the driver's own pageable copy, which saves one question.
+gpu::MemoryAccess memory_access(const Transfer &transfer, const Context &context, bool batched);
 
 } // namespace pitchcopy::cuda

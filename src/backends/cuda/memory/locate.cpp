@@ -1,6 +1,7 @@
 #include "backends/cuda/memory/locate.hpp"
 
 #include "backends/cuda/driver/context.hpp"
+#include "backends/cuda/memory/graph_memory.hpp"
 #include "backends/cuda/memory/pointer.hpp"
 #include "backends/cuda/memory/pointer_cache.hpp"
 
@@ -92,6 +93,12 @@ void take_owners_view(uint64_t address, PointerFacts &facts) {
     facts = facts_about(address);
 }
 
+void find_pool_allocation(uint64_t address, PointerFacts &facts) {
+    Context *current = current_context();
+    const ContextGuard guard(home_of(place_from(facts, address), current), current);
+    cu().cuMemGetAddressRange_v2(&facts.range_start, &facts.range_size, address);
+}
+
 [[gnu::hot, gnu::noinline]] void locate_afresh(uint64_t address, pc_memory declared,
                                                pc_location &location) {
     if (declared == PC_MEMORY_DEVICE || (declared == PC_MEMORY_AUTO && lost_to_fork()))
@@ -103,15 +110,29 @@ void take_owners_view(uint64_t address, PointerFacts &facts) {
     const CUresult result = ask_about(address, facts);
     if (result == CUDA_ERROR_NOT_INITIALIZED)
         return;
+    // The driver answers nothing inside a host function, or once it has shut down. The caller's
+    // word is enough for a copy that the CPU makes.
     if (declared == PC_MEMORY_HOST &&
-        (result == CUDA_ERROR_DEINITIALIZED || !cu().cuPointerGetAttributes))
+        (result == CUDA_ERROR_DEINITIALIZED || result == CUDA_ERROR_NOT_PERMITTED ||
+         !cu().cuPointerGetAttributes))
         return;
     cu().cuPointerGetAttributes.check(result);
     note_driver_live();
     if (facts.type != 0)
         take_owners_view(address, facts);
+    if (facts.type == CU_MEMORYTYPE_HOST && facts.context == nullptr) {
+        // Host memory of a pool or of cuMemCreate that no GPU was given access to is ordinary
+        // memory, as far as a copy can tell.
+        if (facts.device_pointer == 0 && facts.host_pointer != nullptr)
+            return;
+        // For a pool in host memory, the range's start is given as an offset into the pool.
+        if (address - facts.range_start >= facts.range_size)
+            find_pool_allocation(address, facts);
+    }
 
     location.place = place_from(facts, address);
+    if (location.place.kind == PC_KIND_PAGEABLE && location.stream != 0)
+        location.place = find_graph_allocation(address, location.stream);
     pointer_cache.note(location.place);
     // Only a range with no context can have holes. Other allocations may share a mapping.
     if (facts.type != 0 && facts.context == nullptr && facts.mapping_size != 0) {

@@ -10,7 +10,11 @@ pc_kind kind_of(const PointerFacts &facts) {
         return facts.range_size != 0 ? PC_KIND_UNMAPPED : PC_KIND_PAGEABLE;
     if (facts.managed != 0)
         return PC_KIND_MANAGED;
-    return facts.type == CU_MEMORYTYPE_HOST ? PC_KIND_PINNED : PC_KIND_DEVICE;
+    if (facts.type != CU_MEMORYTYPE_HOST)
+        return PC_KIND_DEVICE;
+    // cuMemCreate can make host memory that only a GPU may touch. As with managed memory, the
+    // caller may declare it as either kind, and the CPU keeps off it.
+    return facts.host_pointer != nullptr ? PC_KIND_PINNED : PC_KIND_MANAGED;
 }
 
 } // namespace
@@ -23,11 +27,11 @@ pc_kind kind_of(const PointerFacts &facts) {
         CU_POINTER_ATTRIBUTE_CONTEXT,      CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
         CU_POINTER_ATTRIBUTE_BUFFER_ID,    CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
         CU_POINTER_ATTRIBUTE_RANGE_SIZE,   CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR,
-        CU_POINTER_ATTRIBUTE_MAPPING_SIZE};
+        CU_POINTER_ATTRIBUTE_MAPPING_SIZE, CU_POINTER_ATTRIBUTE_HOST_POINTER};
     std::array<void *, which.size()> answers{
-        &facts.type,       &facts.managed,        &facts.access,      &facts.ordinal,
-        &facts.context,    &facts.device_pointer, &facts.buffer_id,   &facts.range_start,
-        &facts.range_size, &facts.mapping_start,  &facts.mapping_size};
+        &facts.type,       &facts.managed,        &facts.access,       &facts.ordinal,
+        &facts.context,    &facts.device_pointer, &facts.buffer_id,    &facts.range_start,
+        &facts.range_size, &facts.mapping_start,  &facts.mapping_size, &facts.host_pointer};
     return cu().cuPointerGetAttributes.attempt(which.size(), which.data(), answers.data(), address);
 }
 
@@ -62,6 +66,13 @@ bool is_known(uint64_t address) {
     place.words[0] = reinterpret_cast<uint64_t>(facts.context);
     place.words[1] = facts.device_pointer != 0 ? facts.device_pointer - address : 0;
     return place;
+}
+
+Context &home_of(const pc_place &place, Context *current) {
+    CUcontext owner = owner_of(place);
+    if (owner == nullptr)
+        return context_on(place.device, current);
+    return current != nullptr && current->handle == owner ? *current : context_of(owner);
 }
 
 } // namespace pitchcopy::cuda

@@ -1,7 +1,9 @@
-// What the driver says of an address, as seen from the current context.
+// What the driver says of an address, as seen from the current context, and how that becomes a
+// pc_place. A place's first word is the context that owns the memory, and its second is what to add
+// to a host address to get the device's. Any thread may call these.
 #pragma once
 
-#include "backends/cuda/driver/loader.hpp"
+#include "backends/cuda/driver/context.hpp"
 
 #include <pitchcopy/backend.h>
 
@@ -14,6 +16,7 @@ struct PointerFacts {
     int ordinal = 0;
     CUcontext context = nullptr;
     CUdeviceptr device_pointer = 0;
+    void *host_pointer = nullptr; // null if the CPU may not touch the memory
     unsigned long long buffer_id = 0;
     CUdeviceptr range_start = 0, mapping_start = 0;
     size_t range_size = 0, mapping_size = 0;
@@ -40,9 +43,7 @@ inline CUcontext owner_of(const pc_place &place) {
     return reinterpret_cast<CUcontext>(place.words[0]);
 }
 
-// Registered memory may have another address on the device.
-inline uint64_t device_address(const pc_place &place, uint64_t address) {
-    return address + place.words[1];
-}
+// The context that holds a place's memory; for memory with none, the one that works on its device.
+Context &home_of(const pc_place &place, Context *current);
 
 } // namespace pitchcopy::cuda

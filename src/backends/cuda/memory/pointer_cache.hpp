@@ -1,5 +1,5 @@
-// The allocations that a thread has lately placed. Asking the driver whether one is still there
-// takes half as long as asking all about it.
+// The last few allocations that one thread has located. Asking the driver whether one is still
+// there takes half as long as asking all about it. Each thread owns one cache.
 #pragma once
 
 #include "backends/cuda/memory/pointer.hpp"

@@ -1,13 +1,17 @@
-// Staging at full speed: threads work on some slots of a ring while the others cross the link.
+// Staging driven by the calling thread: it packs or unpacks, with the workers' help, and queues
+// each chunk's device half as its turn comes. Both functions return when the user's host memory is
+// done with; an upload's last chunks may still be crossing PCIe.
 #pragma once
 
-#include "gpu/packing.hpp"
+#include "backends/cuda/staging/device_half.hpp"
+#include "backends/cuda/staging/ring.hpp"
 
 namespace pitchcopy::cuda {
 
-uint64_t chunk_bytes_for(uint64_t bytes) noexcept;
+// The copy's buffer is this ring, which the caller has leased. For an upload the stream is idle.
+void stage_blocking(const StagedCopy &copy, Ring &ring);
 
-// Returns when it is done with the host side. An upload's last slots may still be crossing.
-void run_pipeline(const Packing &packing, Ring &ring, const StreamContext &lane);
+// The copy's buffer is pageable, and has one slot, so the host and the GPU take turns.
+void stage_unpinned(const StagedCopy &copy);
 
 } // namespace pitchcopy::cuda

@@ -1,19 +1,20 @@
-// Staging that needs only queueing. Workers are started in stream order, and left to it: the
-// stream moves some chunks while they copy others, and waits for a signal from them for each.
+// Staging for PC_FLAG_DEFERRED. The caller queues every chunk's device half at once, each behind a
+// wait for the host, and returns. The ring's thread does the host halves when the stream gets
+// there, from its own copy of the transfers.
+//
+// The caller has leased the ring, and holds its thread. If either function fails, nothing touches
+// the user's memory afterwards.
 #pragma once
 
-#include "gpu/packing.hpp"
+#include "backends/cuda/staging/device_half.hpp"
+#include "backends/cuda/staging/ring.hpp"
 
 namespace pitchcopy::cuda {
 
-unsigned relay_workers(const Packing &packing, const StreamContext &lane) noexcept;
+void stage_in_stream_order(const StagedCopy &copy, Ring &ring);
 
-// Whether the stream has done all its earlier work. Only a blocking copy waits for that.
-bool stream_keeps_up(Ring &ring, const StreamContext &lane);
-
-// The host side is pinned, and the stream is not capturing. `meanwhile`, if there is one, queues
-// other work for the link to do while the workers are on their first lap.
-void run_relay(const Packing &packing, std::function<void()> meanwhile, bool keeps_up, Ring &ring,
-               const StreamContext &lane);
+// A host to host copy, which the same thread makes while the stream waits.
+void copy_on_host_in_stream_order(std::span<const Transfer> transfers, uint32_t max_host_threads,
+                                  Ring &ring, CUstream stream);
 
 } // namespace pitchcopy::cuda

@@ -1,0 +1,21 @@
+#include "core/trace.hpp"
+
+// NVTX is a header of the CUDA Toolkit. A build from cuda.h alone has no ranges.
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#define PC_NVTX(call) call
+#else
+#define PC_NVTX(call)
+#endif
+
+namespace pitchcopy {
+
+[[gnu::hot]] TraceRange::TraceRange([[maybe_unused]] const char *name) noexcept {
+    PC_NVTX(nvtxRangePushA(name));
+}
+
+[[gnu::hot]] TraceRange::~TraceRange() {
+    PC_NVTX(nvtxRangePop());
+}
+
+} // namespace pitchcopy

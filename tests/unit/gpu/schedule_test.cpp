@@ -1,0 +1,312 @@
+// The schedule, by tables: transfers and a device in, steps out. No driver is involved.
+#include "gpu/schedule.hpp"
+
+#include "core/error.hpp"
+#include "core/simplify.hpp"
+
+#include "support/process.h"
+
+#include <string>
+
+namespace {
+
+using namespace pitchcopy;
+using namespace pitchcopy::gpu;
+
+constexpr pc_kind device = PC_KIND_DEVICE, pinned = PC_KIND_PINNED, pageable = PC_KIND_PAGEABLE;
+constexpr uint32_t async = PC_FLAG_ASYNC, deferred = PC_FLAG_ASYNC | PC_FLAG_DEFERRED;
+
+const DeviceProfile h200 = profile_from({132, INT32_MAX, 9, 3201000, 6144, false, false});
+// A laptop's Turing card, on eight lanes of PCIe 3.
+const DeviceProfile laptop = profile_from({14, INT32_MAX, 7, 6001000, 128, false, false});
+
+Side side_at(uint64_t address, pc_kind kind, int64_t pitch) {
+    Side side{};
+    side.address = address;
+    side.stride[0] = pitch;
+    if (kind != pageable)
+        side.place = {kind, PC_ACCESS_READ | PC_ACCESS_WRITE, 0, 0, 0, UINT64_MAX, 1, {}};
+    return side;
+}
+
+Transfer rows_of(uint64_t width, uint64_t rows, pc_kind from, int64_t src_pitch, pc_kind to,
+                 int64_t dst_pitch) {
+    Transfer transfer{PC_FORM_ND,
+                      1,
+                      width,
+                      {rows},
+                      1,
+                      side_at(uint64_t{1} << 44, to, dst_pitch),
+                      side_at(uint64_t{1} << 45, from, src_pitch),
+                      nullptr};
+    simplify(transfer);
+    return transfer;
+}
+
+Transfer flat(uint64_t bytes, pc_kind from, pc_kind to) {
+    return rows_of(bytes, 1, from, 0, to, 0);
+}
+
+Transfer sparse_upload(uint64_t rows) {
+    return rows_of(8, rows, pinned, 64, device, 8);
+}
+
+RouteInputs on(const DeviceProfile &profile, uint32_t flags = async) {
+    return {.device = &profile, .flags = flags, .cpus = 16};
+}
+
+template <class Change>
+RouteInputs with(RouteInputs inputs, Change change) {
+    change(inputs);
+    return inputs;
+}
+
+const RouteInputs captured = with(on(h200), [](RouteInputs &it) { it.capturing = true; });
+const RouteInputs unloaded = with(on(h200), [](RouteInputs &it) { it.no_kernels = "none"; });
+const RouteInputs ringless = with(on(h200), [](RouteInputs &it) { it.has_ring = false; });
+
+TEST(profiles_come_from_the_drivers_attributes) {
+    EXPECT(h200.interconnect_bytes_per_ns == 52 && laptop.interconnect_bytes_per_ns == 6.5);
+    EXPECT(h200.memory_bytes_per_ns > 4000 && h200.memory_bytes_per_ns < 4800);
+    EXPECT(laptop.memory_bytes_per_ns > 150 && laptop.memory_bytes_per_ns < 192);
+    const DeviceProfile unreported = profile_from({});
+    EXPECT(unreported.multiprocessors == 1 && unreported.memory_bytes_per_ns > 0);
+}
+
+TEST(one_transfer_takes_its_route) {
+    const auto one_cpu = [](RouteInputs &it) { it.cpus = 1; };
+    const struct {
+        const char *name;
+        Transfer transfer;
+        RouteInputs inputs;
+        Route route;
+    } cases[] = {
+        {"within a device", flat(4 * KIB, device, device), on(h200), Route::kernel},
+        {"with kernels forbidden", flat(4 * KIB, device, device),
+         on(h200, async | PC_FLAG_NO_KERNELS), Route::engine},
+        {"with kernels unloaded", flat(4 * KIB, device, device), unloaded, Route::engine},
+        {"wide pinned rows", rows_of(4096, 4096, pinned, 8192, device, 4096), on(h200),
+         Route::engine},
+        {"the same on a laptop", rows_of(4096, 4096, pinned, 8192, device, 4096), on(laptop),
+         Route::engine},
+        {"dropping alpha", rows_of(3, MIB, pinned, 4, device, 3), on(h200), Route::kernel},
+        {"sparse rows, blocking", sparse_upload(MIB), on(h200, 0), Route::staged},
+        {"sparse rows, deferred", sparse_upload(MIB), on(h200, deferred), Route::staged},
+        {"fewer, not worth waking threads", sparse_upload(32 * KIB), on(h200, 0), Route::kernel},
+        {"which they are on a slow link", sparse_upload(32 * KIB), on(laptop, 0), Route::staged},
+        {"one CPU loses to PCIe 5", sparse_upload(MIB), with(on(h200, 0), one_cpu), Route::kernel},
+        {"and beats PCIe 3", sparse_upload(256 * KIB), with(on(laptop, 0), one_cpu), Route::staged},
+        {"a small pageable upload", flat(16 * KIB, pageable, device), on(h200), Route::engine},
+        {"a large one", flat(MIB, pageable, device), on(h200), Route::staged},
+        {"a small one, deferred", flat(16, pageable, device), on(h200, deferred), Route::staged},
+        {"a small one, captured", flat(16, pageable, device), captured, Route::staged},
+        {"host to host", flat(MIB, pinned, pageable), on(h200), Route::host},
+    };
+    for (const auto &each : cases) {
+        note("%s", each.name);
+        const SingleSchedule schedule(each.transfer, {}, each.inputs);
+        if (schedule.step.route != each.route)
+            FAIL("the route is %s: %s", name_of(schedule.step.route), schedule.step.reason);
+        EXPECT(schedule.rewrite.detour == Detour::none);
+    }
+}
+
+TEST(a_plain_async_copy_of_device_or_pinned_memory_only_queues) {
+    for (const DeviceProfile *profile : {&h200, &laptop}) {
+        for (uint64_t width = 1; width <= 4096; width *= 4) {
+            for (uint64_t rows = 2; rows <= 16 * MIB; rows *= 8) {
+                const auto pitch = static_cast<int64_t>(width + 4096);
+                for (const Transfer &transfer :
+                     {rows_of(width, rows, pinned, pitch, device, pitch),
+                      rows_of(width, rows, device, pitch, pinned, pitch)}) {
+                    const MemoryAccess access;
+                    const Schedule schedule({&transfer, 1}, {&access, 1}, on(*profile));
+                    const Step &step = schedule.steps().front();
+                    EXPECT(step.route == Route::kernel || step.route == Route::engine);
+                    EXPECT(!step.sync_before && !step.sync_after && !step.uses_ring());
+                }
+            }
+        }
+    }
+}
+
+TEST(staging_gets_its_buffer_chunks_and_threads) {
+    const auto capped = [](RouteInputs &it) { it.max_host_threads = 3; };
+    const auto two_cpus = [](RouteInputs &it) { it.cpus = 2; };
+    const struct {
+        const char *name;
+        uint64_t bytes;
+        RouteInputs inputs;
+        Stager stager;
+        unsigned slots, threads;
+        bool kernels;
+    } cases[] = {
+        {"large", 96 * MIB, on(h200), Stager::blocking, 8, 16, true},
+        {"too short to wake a worker", 512 * KIB, on(h200), Stager::blocking, 8, 1, true},
+        {"under the caller's cap", 96 * MIB, with(on(h200), capped), Stager::blocking, 8, 3, true},
+        {"on two CPUs", 96 * MIB, with(on(laptop), two_cpus), Stager::blocking, 8, 2, true},
+        {"deferred", 96 * MIB, on(h200, deferred), Stager::stream_ordered, 4, 16, true},
+        {"captured", 96 * MIB, captured, Stager::captured, 1, 16, true},
+        {"with no ring", 96 * MIB, ringless, Stager::unpinned, 1, 16, false},
+        {"with no kernels", 96 * MIB, unloaded, Stager::blocking, 8, 16, false},
+        {"of any size", 64 * GIB, on(h200), Stager::blocking, 8, 16, true},
+    };
+    for (const auto &each : cases) {
+        note("%s", each.name);
+        const Transfer transfer = flat(each.bytes, pageable, device);
+        const MemoryAccess access;
+        const Schedule schedule({&transfer, 1}, {&access, 1}, each.inputs);
+        const StagingPlan &plan = schedule.steps().front().staging;
+        EXPECT(plan.stager == each.stager && plan.slots == each.slots);
+        EXPECT(plan.threads == each.threads && plan.uses_kernels() == each.kernels);
+        EXPECT(plan.slots * plan.slot_bytes <= ring_bytes && schedule.tables().empty());
+
+        const Packing packing({&transfer, 1}, plan.order);
+        uint64_t chunks = 0, bytes = 0;
+        for (Chunk chunk; !packing.is_last(chunk); ++chunks, bytes += chunk.bytes) {
+            chunk = packing.chunk_after(chunk, plan.chunk_sizes);
+            EXPECT(chunk.bytes <= plan.slot_bytes);
+        }
+        EXPECT(bytes == each.bytes);
+        EXPECT(schedule.driver_calls() == (each.inputs.capturing ? 2 : 1) * chunks);
+    }
+}
+
+TEST(a_launch_fits_its_device_and_its_cap) {
+    const auto four_blocks = [](RouteInputs &it) { it.max_blocks = 4; };
+    const Transfer gathered = rows_of(48, MIB, pinned, 48, device, 64);
+    const Transfer within = rows_of(48, MIB, device, 48, device, 64);
+    const struct {
+        const char *name;
+        const Transfer &transfer;
+        RouteInputs inputs;
+        uint32_t blocks, threads;
+    } cases[] = {
+        {"a block for each task", within, on(h200), 6144, 256},
+        {"over PCIe, two for each multiprocessor", gathered, on(h200), 264, 256},
+        {"of which a laptop has fewer", gathered, on(laptop), 28, 256},
+        {"few blocks are wide", gathered, with(on(h200), four_blocks), 4, 1024},
+    };
+    for (const auto &each : cases) {
+        note("%s", each.name);
+        const SingleSchedule schedule(each.transfer, {}, each.inputs);
+        EXPECT(schedule.step.route == Route::kernel);
+        assert_int_equal(schedule.step.single->shape.blocks, each.blocks);
+        assert_int_equal(schedule.step.single->shape.threads, each.threads);
+    }
+}
+
+std::string routes_of(const Schedule &schedule) {
+    std::string names;
+    for (const Step &step : schedule.steps())
+        names += std::string(name_of(step.route)) + std::to_string(step.transfers.size()) + " ";
+    return names;
+}
+
+TEST(a_job_has_a_step_for_each_route) {
+    const std::vector transfers{flat(KIB, pageable, device), flat(KIB, device, device),
+                                flat(KIB, pinned, device),   flat(KIB, pageable, pinned),
+                                flat(KIB, pageable, device), flat(KIB, device, device)};
+    std::vector<MemoryAccess> access(transfers.size());
+    assert_string_equal(routes_of(Schedule(transfers, access, on(h200))).c_str(),
+                        "host1 kernel3 staged2 ");
+    assert_string_equal(routes_of(Schedule(transfers, access, unloaded)).c_str(),
+                        "host1 engine3 staged2 ");
+    access.back().out_of_reach = "elsewhere";
+    const Schedule schedule(transfers, access, on(h200));
+    assert_string_equal(routes_of(schedule).c_str(), "host1 kernel2 engine1 staged2 ");
+    EXPECT(schedule.driver_calls() == 3 && !schedule.needs_tables_on_device());
+}
+
+TEST(buffers_that_share_host_indices_share_them_in_the_table) {
+    const std::vector<uint64_t> offsets(2000, 4096);
+    Transfer layer = flat(1024, pinned, device);
+    layer.count = offsets.size();
+    layer.dst.offsets = layer.src.offsets = offsets.data();
+    const std::vector layers(60, layer);
+    const Schedule schedule(layers, std::vector<MemoryAccess>(layers.size()), on(h200));
+    EXPECT(schedule.driver_calls() == 1 && schedule.needs_tables_on_device());
+    EXPECT(schedule.tables().size() < 2 * offsets.size() * sizeof(kernels::Offsets));
+}
+
+TEST(device_indices_take_one_launch_or_a_detour) {
+    const struct {
+        const char *name;
+        pc_kind from, to;
+        uint64_t block_bytes, buffers, pairs;
+        RouteInputs inputs;
+        Detour detour;
+        uint64_t launches;
+    } cases[] = {
+        {"a model's layers", pinned, device, 1024, 160, 5000, on(h200), Detour::none, 1},
+        {"captured", pinned, device, 1024, 160, 5000, captured, Detour::none, 1},
+        {"between pinned buffers", pinned, pinned, 1024, 1, 10, on(h200), Detour::none, 1},
+        {"more buffers than an argument holds", device, device, 16, 500, 9, on(h200), Detour::none,
+         3},
+        {"more words than 31 bits count", device, device, GIB, 1, 64, on(h200), Detour::none, 3},
+        {"a block of 2 GiB", device, device, 2 * GIB, 1, 2, on(h200), Detour::none, 2},
+        {"pageable", pageable, device, 1024, 2, 10, on(h200), Detour::download_indices, 0},
+        {"pageable, captured", pageable, device, 1024, 2, 10, captured, Detour::pinned_scratch, 0},
+        {"no kernels", device, device, 1024, 2, 10, unloaded, Detour::download_indices, 0},
+    };
+    for (const auto &each : cases) {
+        note("%s", each.name);
+        pc_indexing indexing{};
+        indexing.count = each.pairs;
+        indexing.dst = indexing.src = {
+            4096, 8, 0, static_cast<int64_t>(each.block_bytes), 10000, side_at(0, device, 0).place};
+        Transfer buffer = flat(each.block_bytes, each.from, each.to);
+        buffer.indexing = &indexing;
+        const std::vector buffers(each.buffers, buffer);
+        const Schedule schedule(buffers, std::vector<MemoryAccess>(buffers.size()), each.inputs);
+        EXPECT(schedule.rewrite().detour == each.detour && schedule.steps().size() == 1);
+        assert_int_equal(schedule.driver_calls(), each.launches);
+        assert_int_equal(schedule.steps().front().indexed.size(), each.launches);
+    }
+}
+
+TEST(with_no_kernels_a_mirror_goes_through_the_host_or_is_refused) {
+    const auto blocking = [](RouteInputs &it) { it.flags = 0; };
+    const struct {
+        const char *name;
+        uint64_t pixels;
+        RouteInputs inputs;
+        Detour detour;
+        pc_status status;
+    } cases[] = {
+        {"async, it only queues while it can", MIB, unloaded, Detour::none, PC_OK},
+        {"past the limit", MIB + 1, unloaded, Detour::pageable_scratch, PC_OK},
+        {"blocking, as soon as that is quicker", 1000, with(unloaded, blocking),
+         Detour::pageable_scratch, PC_OK},
+        {"but not for a few", 20, with(unloaded, blocking), Detour::none, PC_OK},
+        {"the copy engines alone were asked for", MIB + 1, on(h200, PC_FLAG_NO_KERNELS),
+         Detour::none, PC_ERR_NOT_SUPPORTED},
+    };
+    for (const auto &each : cases) {
+        note("%s", each.name);
+        const Transfer mirror = rows_of(3, each.pixels, device, -3, device, 3);
+        const SingleSchedule schedule(mirror, {}, each.inputs);
+        EXPECT(schedule.rewrite.detour == each.detour);
+        if (each.detour == Detour::none) {
+            const auto check = [&] { check_driver_calls(schedule.step.driver_calls, false); };
+            EXPECT(guarded(nullptr, check) == each.status);
+        }
+    }
+}
+
+} // namespace
+
+int main() {
+    const CMUnitTest tests[] = {
+        cmocka_unit_test(profiles_come_from_the_drivers_attributes),
+        cmocka_unit_test(one_transfer_takes_its_route),
+        cmocka_unit_test(a_plain_async_copy_of_device_or_pinned_memory_only_queues),
+        cmocka_unit_test(staging_gets_its_buffer_chunks_and_threads),
+        cmocka_unit_test(a_launch_fits_its_device_and_its_cap),
+        cmocka_unit_test(a_job_has_a_step_for_each_route),
+        cmocka_unit_test(buffers_that_share_host_indices_share_them_in_the_table),
+        cmocka_unit_test(device_indices_take_one_launch_or_a_detour),
+        cmocka_unit_test(with_no_kernels_a_mirror_goes_through_the_host_or_is_refused),
+    };
+    return RUN_TESTS(tests);
+}
