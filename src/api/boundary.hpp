@@ -1,4 +1,6 @@
-// What every exported function does at the edge of the library.
+// What every exported function does at the edge of the library: it holds off thread cancellation,
+// checks the caller's pointers and struct sizes, and turns any exception into a status. It keeps no
+// state and none of the caller's memory; any thread may call it.
 #pragma once
 
 // The layers are compiled hidden, so the public declarations must be seen here first.
@@ -26,6 +28,7 @@ private:
     int previous_ = PTHREAD_CANCEL_ENABLE;
 };
 
+// Runs the body of an exported function, and returns its status.
 template <class Body>
 pc_status entered(pc_error *error, Body &&body) noexcept {
     const Uncancellable scope;
@@ -45,10 +48,12 @@ std::span<Item> items(Item *first, size_t count, const char *name) {
     return {count != 0 ? required(first, name) : first, count};
 }
 
-// Every struct is still version 1, so one that passes has all the fields that this library knows.
+// No struct that a caller passes has grown since it first appeared, so one that passes has all the
+// fields that this library knows.
 void check_struct_size(uint32_t size, size_t known, const char *name);
 void check_unknown_fields(const void *given, uint32_t size, size_t known, const char *name);
 
+// Refuses NULL and a bad struct_size. `input` also refuses non-zero fields that it does not know.
 template <class Struct>
 Struct &sized(Struct *given, const char *name) {
     if (required(given, name)->struct_size != sizeof(Struct))

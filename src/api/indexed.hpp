@@ -1,4 +1,5 @@
-// The arguments that pc_memcpy_indexed and pc_plan_add_blocks share.
+// Reads the arguments that pc_memcpy_indexed and pc_plan_add_blocks share. The result points at the
+// caller's memory, so it lasts only as long as the call. Any thread may call it.
 #pragma once
 
 #include "api/boundary.hpp"

@@ -29,32 +29,33 @@ void index_region(Region &region, std::span<const uint64_t> offsets) {
 }
 
 [[noreturn, gnu::cold]] void refuse_size(const Region &region) {
-    const Stray stray = region.first_outside(0, region.size);
+    const OutOfBounds outside = region.first_outside(0, region.size);
     const Role &role = *region.role;
-    if (stray.begin < 0)
-        region.refuse(stray.copy,
+    if (outside.begin < 0)
+        region.refuse(outside.copy,
                       failure(PC_ERR_OUT_OF_BOUNDS,
                               "a negative %s_stride leads %" PRIu64 " bytes below the %s pointer; "
                               "raise %s_offset, or set %s_size to PC_SIZE_UNKNOWN",
-                              role.field, static_cast<uint64_t>(-stray.begin), role.noun,
+                              role.field, static_cast<uint64_t>(-outside.begin), role.noun,
                               role.field, role.field));
-    region.refuse(stray.copy,
+    region.refuse(outside.copy,
                   failure(PC_ERR_OUT_OF_BOUNDS,
                           "%s_size %" PRIu64 " is less than the %" PRIu64
                           " bytes that the %s needs (%" PRIu64 " short)%s",
-                          role.field, region.size, static_cast<uint64_t>(stray.end), role.noun,
-                          static_cast<uint64_t>(stray.end - region.size),
+                          role.field, region.size, static_cast<uint64_t>(outside.end), role.noun,
+                          static_cast<uint64_t>(outside.end - region.size),
                           region.size == 0 ? "; if it is not known, say PC_SIZE_UNKNOWN" : ""));
 }
 
 [[noreturn, gnu::cold]] void refuse_wrap(const Region &region) {
-    const Stray stray = region.first_outside(-Wide{region.pointer}, UINT64_MAX - region.pointer);
-    region.refuse(stray.copy,
+    const OutOfBounds outside =
+        region.first_outside(-Wide{region.pointer}, UINT64_MAX - region.pointer);
+    region.refuse(outside.copy,
                   failure(PC_ERR_INVALID_VALUE,
                           "the %s overflows the address space: bytes %" PRId64 " to %" PRId64
                           " from %s 0x%" PRIx64,
-                          region.role->noun, static_cast<int64_t>(stray.begin),
-                          static_cast<int64_t>(stray.end), region.role->field, region.pointer));
+                          region.role->noun, static_cast<int64_t>(outside.begin),
+                          static_cast<int64_t>(outside.end), region.role->field, region.pointer));
 }
 
 [[noreturn, gnu::cold]] void refuse_strides(const Transfer &transfer, Overlap overlap) {

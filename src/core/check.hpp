@@ -1,4 +1,5 @@
-// The checks on a request that need no driver, in the order of their refusals.
+// The checks on a request that need no driver: stated sizes, pointers and overlap. Each throws a
+// Failure. They change only the request that they are given, so any thread may call them.
 #pragma once
 
 #include "core/request.hpp"

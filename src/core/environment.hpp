@@ -1,4 +1,5 @@
-// The grammar of the library's environment variables, apart from reading them.
+// Parses the values of the library's environment variables; others read them. Pure functions, which
+// any thread may call.
 #pragma once
 
 #include <string>

@@ -1,4 +1,5 @@
-// Failures travel as one exception type, and become a status at each C boundary.
+// Inside the library every failure is thrown as a Failure, which holds the caller's pc_error by
+// value. `guarded` turns it back into a status at each C boundary. Any thread may call these.
 #pragma once
 
 #include <pitchcopy.h>

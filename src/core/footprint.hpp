@@ -1,4 +1,5 @@
-// The bytes that one copy touches on one side, for finding its way past gaps.
+// The bytes that one side of a strided copy touches, with a search for the next one. It lets a
+// bounds check step over unmapped pages that lie between rows. A plain value, for any thread.
 #pragma once
 
 #include "core/transfer.hpp"

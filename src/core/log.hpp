@@ -1,4 +1,5 @@
-// PITCHCOPY_LOG: one line on stderr for each copy's route.
+// PITCHCOPY_LOG: one line on stderr for each copy's route. The variable is read once. Any thread
+// may call these, and each line is written whole.
 #pragma once
 
 #include "core/transfer.hpp"

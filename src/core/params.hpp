@@ -1,4 +1,5 @@
-// From a caller's parameters to a request, and to a layout.
+// Turns a caller's parameters into a Request, and into the pc_layout that pc_check2d and its like
+// report. Neither result points at the parameters. Pure functions, which any thread may call.
 #pragma once
 
 #include "core/request.hpp"

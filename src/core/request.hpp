@@ -1,4 +1,6 @@
-// What one call asks for: a transfer, and what the caller said of the memory on each side.
+// A Request is one call's copy on its way through the checks: the transfer, and for each side a
+// Region with what the caller said of that memory. It lives on the calling thread's stack, and
+// borrows any offsets from the caller.
 #pragma once
 
 #include "core/error.hpp"
@@ -7,6 +9,7 @@
 
 namespace pitchcopy {
 
+// What a region is for, as messages name it, and the access that it needs.
 struct Role {
     const char *field; // how the side's fields begin
     const char *noun;
@@ -27,16 +30,17 @@ struct Range {
 };
 
 // A copy that leaves some bounds, and its bytes [begin, end) from the pointer.
-struct Stray {
+struct OutOfBounds {
     uint64_t copy;
     Wide begin, end;
 };
 
+// One side of a request.
 struct Region {
     const Role *role;
-    pc_memory memory;
-    uint64_t size;
-    Reach reach; // from the pointer, before a copy's own offset
+    pc_memory memory; // as declared
+    uint64_t size;    // as stated, or PC_SIZE_UNKNOWN
+    Reach reach;      // from the pointer, before a copy's own offset
 
     uint64_t pointer;
     std::span<const uint64_t> offsets; // one a copy; none unless the request is indexed
@@ -44,7 +48,7 @@ struct Region {
 
     uint64_t offset(uint64_t copy) const { return offsets.empty() ? 0 : offsets[copy]; }
 
-    // Around all the copies, from the pointer.
+    // The lowest byte of any copy, and the one past the highest, counted from the pointer.
     int64_t begin() const { return reach.begin + static_cast<int64_t>(lowest_offset); }
     int64_t end() const { return reach.end + static_cast<int64_t>(highest_offset); }
 
@@ -53,13 +57,13 @@ struct Region {
         return {pointer + static_cast<uint64_t>(begin()), pointer + static_cast<uint64_t>(end())};
     }
 
-    // The first copy that leaves bytes [low, high) from the pointer. One does.
-    Stray first_outside(Wide low, Wide high) const {
+    // The first copy that leaves bytes [low, high) from the pointer. There must be one.
+    OutOfBounds first_outside(Wide low, Wide high) const {
         for (uint64_t copy = 0;; ++copy) {
-            const Stray stray{copy, Wide{reach.begin} + offset(copy),
-                              Wide{reach.end} + offset(copy)};
-            if (stray.begin < low || stray.end > high)
-                return stray;
+            const OutOfBounds outside{copy, Wide{reach.begin} + offset(copy),
+                                      Wide{reach.end} + offset(copy)};
+            if (outside.begin < low || outside.end > high)
+                return outside;
         }
     }
 

@@ -1,4 +1,5 @@
-// Arithmetic on a caller's figures, which sticks at the top instead of wrapping.
+// Saturating arithmetic on a caller's figures: a result too large for 64 bits becomes the largest
+// value instead of wrapping, so a later range check refuses it. Pure functions.
 #pragma once
 
 #include <algorithm>

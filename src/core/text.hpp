@@ -1,4 +1,5 @@
-// Formatted text in a fixed buffer: cut to fit, and always terminated.
+// Appends printf-style text to a fixed buffer, cut to fit and always terminated. The caller owns
+// the buffer, and one thread uses each Text.
 #pragma once
 
 #include <span>

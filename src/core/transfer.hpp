@@ -1,4 +1,7 @@
-// The value that every entry point makes, and the arithmetic on it that every layer shares.
+// A Transfer (pc_transfer in pitchcopy/backend.h) is the value that every entry point makes: a row
+// of adjacent bytes, repeated along up to 8 strided axes. This is the arithmetic on it that every
+// layer shares. A Transfer does not own its offsets or its indexing. Pure functions, for any
+// thread.
 #pragma once
 
 #include <pitchcopy/backend.h>

@@ -1,4 +1,6 @@
-// A back end as the library holds it, and calls through its table.
+// A back end as the library holds it: its id and its checked table of functions, with helpers that
+// call an entry and throw what it reports. The registry owns each Backend, which never changes or
+// goes away, so any thread may use one.
 #pragma once
 
 #include "core/error.hpp"

@@ -1,4 +1,5 @@
-// One numbering of the devices of all back ends.
+// Numbers the devices of all back ends as one list, and maps a number to a back end and its own
+// ordinal. It keeps no state; any thread may call it.
 #pragma once
 
 #include "dispatch/backend.hpp"

@@ -1,5 +1,6 @@
-// Keeps back ends' inits apart. Unlike a mutex, it is free in a child that was forked while another
-// thread held it, with no fork handler to install first.
+// The lock that lets one thread at a time run a back end's pc_backend_init; the registry owns it.
+// Unlike a mutex, it is free in a child that was forked while another thread held it, with no fork
+// handler to install first.
 #pragma once
 
 #include <atomic>

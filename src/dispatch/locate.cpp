@@ -14,10 +14,12 @@ pc_location blank_location(pc_stream stream) {
     return location;
 }
 
+// Of several back ends' failures, the one of greatest weight is reported.
 int weight(pc_status status) {
     return status == PC_ERR_NO_DRIVER ? 0 : (status == PC_ERR_NO_DEVICE ? 1 : 2);
 }
 
+// Asks back ends about one address in turn, and remembers how those that lack it answered.
 class Inquiry {
 public:
     Inquiry(uint64_t address, pc_memory declared, pc_stream stream)

@@ -40,13 +40,13 @@ void check_access(const Region &region, const Place &place, uint64_t copy, uint6
         refuse_access(region, place, copy, address);
 }
 
-[[noreturn, gnu::cold]] void refuse_stray(const Region &region, const Place &place) {
-    const Stray stray =
+[[noreturn, gnu::cold]] void refuse_bounds(const Region &region, const Place &place) {
+    const OutOfBounds outside =
         region.first_outside(Wide{place.begin} - region.pointer, Wide{place.end} - region.pointer);
-    const Wide below = Wide{place.begin} - (region.pointer + stray.begin);
-    const Wide past = region.pointer + stray.end - place.end;
+    const Wide below = Wide{place.begin} - (region.pointer + outside.begin);
+    const Wide past = region.pointer + outside.end - place.end;
     region.refuse(
-        stray.copy,
+        outside.copy,
         failure(PC_ERR_OUT_OF_BOUNDS,
                 "%s: the %s %s %" PRIu64 " bytes %s its %s %s: it covers bytes %" PRId64
                 " to %" PRIu64 " of %" PRIu64,
@@ -156,9 +156,10 @@ private:
 
     if (mapping == whole)
         check_kind(region, place.kind);
-    // Registered memory may be part of a larger buffer, which only a stated size vouches for.
+    // A range pinned by cuMemHostRegister may be part of a larger buffer. If the caller has stated
+    // that buffer's size, a region that leaves the pinned range is copied as pageable memory.
     if (place.kind != PC_KIND_PINNED || mapping != whole || region.size == PC_SIZE_UNKNOWN)
-        refuse_stray(region, place);
+        refuse_bounds(region, place);
     check_access(region, place, 0, region.pointer);
     return nullptr;
 }

@@ -1,4 +1,5 @@
-// The back ends of this process: host, CUDA, then plugins. It only grows, and reads take no lock.
+// The back ends of this process: host, CUDA, then plugins. The registry owns them until the process
+// ends. It only grows; any thread may read it without a lock, even while another loads a plugin.
 #pragma once
 
 #include "dispatch/backend.hpp"

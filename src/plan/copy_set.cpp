@@ -15,7 +15,7 @@ bool has_host_indices(const CopyGroup &group) {
 }
 
 // The regions that one search compares, and the transfers made to stand for some of them.
-struct Suspects {
+struct ComparedRegions {
     std::vector<NumberedCopies> numbered;
     std::list<Transfer> stand_ins;
     std::set<uint64_t> counters;
@@ -124,24 +124,24 @@ void CopySet::clear() noexcept {
 Clash CopySet::find_clash_among(Regions regions) const {
     // A region copied onto itself counts as read, and no flag lets another copy write it.
     const bool reads = regions != Regions::writes_only;
-    Suspects suspects;
-    suspects.numbered.reserve(moving_.transfers().size() + in_place_.transfers().size());
-    moving_.number(suspects.numbered, true, reads);
-    in_place_.number(suspects.numbered, false, true);
+    ComparedRegions compared;
+    compared.numbered.reserve(moving_.transfers().size() + in_place_.transfers().size());
+    moving_.number(compared.numbered, true, reads);
+    in_place_.number(compared.numbered, false, true);
     for (const auto &[group, index] : groups_) {
         const IndexedParts *indexed = group.indexed.get();
         if (indexed != nullptr && (indexed->on_device || regions == Regions::covers)) {
-            suspects.add(indexed->dst_cover, index, true, false);
+            compared.add(indexed->dst_cover, index, true, false);
             if (reads)
-                suspects.add(indexed->src_cover, index, false, true);
+                compared.add(indexed->src_cover, index, false, true);
             if (indexed->on_device)
-                suspects.add_device_parts(indexed->indexing, index);
+                compared.add_device_parts(indexed->indexing, index);
         } else {
             for (const Transfer &transfer : group.transfers)
-                suspects.add(transfer, index, !group.onto_itself, reads || group.onto_itself);
+                compared.add(transfer, index, !group.onto_itself, reads || group.onto_itself);
         }
     }
-    return find_clash(suspects.numbered);
+    return find_clash(compared.numbered);
 }
 
 Needs CopySet::check_between_copies() const {

@@ -1,5 +1,6 @@
-// Many copies that run together. The calls that change a plan need exclusive use of it; any number
-// of threads may make the others.
+// A pc_plan: a CopySet that is kept for many runs, the allocations that it relies on, and each back
+// end's compiled state, which the plan owns. The calls that change a plan need exclusive use of it;
+// any number of threads may make the others.
 #pragma once
 
 #include "dispatch/registry.hpp"

@@ -1,4 +1,5 @@
-// Allocating ahead of a change, so that the change itself cannot fail half way.
+// Reserves a vector's memory ahead of a change, so that the change itself cannot fail half way. It
+// needs exclusive use of the vector.
 #pragma once
 
 #include <algorithm>

@@ -28,7 +28,7 @@ void for_each_range(const Transfer &transfer, const Side &side, Visit visit) {
         visit(Interval{range.low + offset, range.high + offset});
 }
 
-// What one pass shows, with no allocation.
+// The ranges that hold all the writes and all the reads, found in one pass with no allocation.
 struct Survey {
     Interval written = nothing, read = nothing;
     bool writes_ascend = true;
@@ -57,7 +57,7 @@ Survey survey_of(std::span<const NumberedCopies> copies) {
     return survey;
 }
 
-// Keeps one of each shape that recurs, without the cost of finding every repeat.
+// Gives each shape an index in `shapes`. A small hash cache lets most equal shapes share one.
 class ShapeNumbers {
 public:
     explicit ShapeNumbers(std::vector<Shape> &shapes) : shapes_(shapes) {}

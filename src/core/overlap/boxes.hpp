@@ -1,9 +1,11 @@
-// Finds a clash among regions that no sort can part, whatever their sizes and pitches.
+// The last stage of the search for overlap, for regions that sorting could not separate. Each
+// region becomes a bounding box in the coordinates of frame.hpp. It reorders the caller's boxes, on
+// the calling thread.
 //
-// The written boxes are halved again and again. Two sets are compared by dropping from each what
-// misses the other's hull, and halving the larger, so reads never meet reads. Where nothing can be
-// dropped, the frame is chosen afresh from the regions at hand. Boxes that meet are only suspects:
-// the exact test has the last word.
+// The boxes that are written are split in half, recursively. Two sets are compared by dropping from
+// each the boxes that miss the other's bounding box, and then splitting the larger set; so reads
+// are never compared with reads. Where nothing can be dropped, new coordinates are chosen from the
+// regions at hand. Two boxes that intersect may still share no byte, so the exact test decides.
 #pragma once
 
 #include "core/overlap/frame.hpp"

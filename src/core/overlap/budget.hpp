@@ -1,4 +1,5 @@
-// The work that one overlap check may do. Deciding overlap exactly is NP-hard in the rank.
+// Bounds the work of one overlap check, since deciding overlap exactly is NP-hard in the rank. Each
+// check makes its own Budget, on its own thread.
 #pragma once
 
 #include <cstdint>

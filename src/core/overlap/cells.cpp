@@ -12,13 +12,13 @@ constexpr int64_t visits_per_link = 4;
 constexpr int64_t visits_per_exact_test = 24;
 
 // One dimension of the grid: a circle of cells, each about as long as a box.
-class Ring {
+class GridAxis {
 public:
-    Ring(std::span<const Box> boxes, size_t dimension, uint64_t modulus) : modulus_(modulus) {
+    GridAxis(std::span<const Box> boxes, size_t dimension, uint64_t modulus) : modulus_(modulus) {
         uint64_t mean = 0;
         for (size_t turn = 0; turn < sample_size; ++turn) {
-            const Interval shadow = probe(boxes, turn).bounds[dimension];
-            mean += (shadow.high - shadow.low + sample_size) / sample_size;
+            const Interval projection = probe(boxes, turn).bounds[dimension];
+            mean += (projection.high - projection.low + sample_size) / sample_size;
         }
         shift_ = std::min(static_cast<int>(std::bit_width(mean)), 63);
     }
@@ -27,10 +27,10 @@ public:
     void coarsen() { ++shift_; }
 
     // Cells past the last stand for the first ones again.
-    [[nodiscard]] Interval cells_under(Interval shadow) const {
-        return {shadow.low >> shift_, shadow.high < modulus_
-                                          ? shadow.high >> shift_
-                                          : cells() + ((shadow.high - modulus_) >> shift_)};
+    [[nodiscard]] Interval cells_under(Interval projection) const {
+        return {projection.low >> shift_, projection.high < modulus_
+                                              ? projection.high >> shift_
+                                              : cells() + ((projection.high - modulus_) >> shift_)};
     }
     [[nodiscard]] uint64_t wrap(uint64_t cell) const {
         return cell < cells() ? cell : cell - cells();
@@ -45,7 +45,7 @@ class CellSweep {
 public:
     CellSweep(Search &search, const Frame &frame, std::span<const Box> boxes)
         : search_(search), frame_(frame), boxes_(boxes), outer_(boxes, 1, frame[1]),
-          inner_(boxes, 2, frame[2]), patience_(visits_per_box * std::ssize(boxes)) {
+          inner_(boxes, 2, frame[2]), visits_left_(visits_per_box * std::ssize(boxes)) {
         while (outer_.cells() > boxes.size() / inner_.cells())
             (outer_.cells() > inner_.cells() ? outer_ : inner_).coarsen();
         cells_.resize(outer_.cells() * inner_.cells());
@@ -61,7 +61,7 @@ public:
                 for (uint64_t column = inner.low; column <= inner.high; ++column) {
                     if (enter(box, cells_[outer_.wrap(row) * inner_.cells() + inner_.wrap(column)]))
                         return true;
-                    if (patience_ < 0)
+                    if (visits_left_ < 0)
                         return false;
                 }
         }
@@ -91,12 +91,12 @@ private:
             list = std::exchange(unused_, links_[unused_].next);
             links_[list] = link;
         }
-        patience_ -= visits_per_link;
+        visits_left_ -= visits_per_link;
         return false;
     }
 
     bool compare(const Box &box, uint32_t &list) {
-        for (uint32_t *slot = &list; *slot != 0 && patience_ >= 0; --patience_) {
+        for (uint32_t *slot = &list; *slot != 0 && visits_left_ >= 0; --visits_left_) {
             Link &link = links_[*slot];
             const Box &other = boxes_[link.box];
             if (other.bounds[0].high < box.bounds[0].low) {
@@ -105,7 +105,7 @@ private:
                 continue;
             }
             if (touch(frame_, box.bounds, other.bounds)) {
-                patience_ -= visits_per_exact_test;
+                visits_left_ -= visits_per_exact_test;
                 if (compare_exactly(search_, box.region, other.region))
                     return true;
             }
@@ -117,8 +117,8 @@ private:
     Search &search_;
     const Frame &frame_;
     std::span<const Box> boxes_;
-    Ring outer_, inner_;
-    int64_t patience_;
+    GridAxis outer_, inner_;
+    int64_t visits_left_;
     std::vector<Cell> cells_;
     std::vector<Link> links_;
     uint32_t unused_ = 0;

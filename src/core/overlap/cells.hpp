@@ -1,7 +1,9 @@
-// A short cut for boxes of about one size, such as tiles scattered off any grid.
+// A uniform-grid short cut for boxes of about one size, such as tiles at scattered positions. It
+// borrows the boxes, and runs on the calling thread.
 //
-// They are taken in order of address. A grid over the two largest moduli lists, in each cell, the
-// boxes whose address range is still open, and a new box is compared with those in its own cells.
+// Boxes are taken in order of address. A 2D grid over the frame's two largest moduli lists, in each
+// cell, the boxes whose address range has not ended yet. A new box is compared only with those in
+// its own cells.
 #pragma once
 
 #include "core/overlap/frame.hpp"

@@ -36,15 +36,15 @@ std::vector<Candidate> candidates_from(const Search &search, const Sample &sampl
 }
 
 Pairs parted_by(const Search &search, const Sample &sample, uint64_t modulus) {
-    Caster cast(search, modulus, 0);
-    std::array<Interval, sample_size> shadows;
+    Projector project(search, modulus, 0);
+    std::array<Interval, sample_size> projections;
     Pairs parted;
     for (size_t later = 0; later < sample_size; ++later) {
-        shadows[later] = cast(sample[later]);
+        projections[later] = project(sample[later]);
         for (size_t earlier = 0; earlier < later; ++earlier)
             parted[later * sample_size + earlier] =
                 may_clash(sample[earlier], sample[later]) &&
-                apart(shadows[earlier], shadows[later], modulus);
+                apart(projections[earlier], projections[later], modulus);
     }
     return parted;
 }
@@ -81,11 +81,11 @@ Frame choose_frame(Search &search, std::span<const Box> a, std::span<const Box> 
 }
 
 void place(const Search &search, const Frame &frame, std::span<Box> boxes) {
-    std::array casters{Caster(search, frame[1], 0), Caster(search, frame[2], 0),
-                       Caster(search, frame[3], 0)};
+    std::array projectors{Projector(search, frame[1], 0), Projector(search, frame[2], 0),
+                          Projector(search, frame[3], 0)};
     for (Box &box : boxes)
-        box.bounds = {range_of(search, box.region), casters[0](box.region), casters[1](box.region),
-                      casters[2](box.region)};
+        box.bounds = {range_of(search, box.region), projectors[0](box.region),
+                      projectors[1](box.region), projectors[2](box.region)};
 }
 
 } // namespace pitchcopy::overlap

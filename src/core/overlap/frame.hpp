@@ -1,4 +1,7 @@
-// Coordinates in which regions are boxes: the address, and its remainders by three moduli.
+// A Frame is a choice of four coordinates in which a strided region has a tight bounding box: its
+// address, and its address modulo three lengths, such as the row pitch and the slice stride.
+// Regions whose boxes are apart in any coordinate share no byte. Plain values, used by one search's
+// thread.
 #pragma once
 
 #include "core/overlap/regions.hpp"

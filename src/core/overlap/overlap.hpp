@@ -1,11 +1,12 @@
-// Exact overlap, by address: is any byte written twice, or both read and written?
+// Exact overlap, by address: is any byte written twice, or both read and written? These keep
+// no state and no pointer, so any thread may call them.
 //
 // One copy: nested strides and disjoint ranges are settled in a few comparisons. Anything else
 // becomes a bounded linear Diophantine problem (sum.hpp), whose cost does not grow with the extents
 // when the sides share their strides, or have only two between them.
 //
 // A plan: one pass accepts ascending writes that lie clear of all reads. Otherwise the regions are
-// parted by sorting (sweep.hpp), then as boxes (cells.hpp, boxes.hpp), and the pairs that are left
+// grouped by sorting (sweep.hpp), then as boxes (cells.hpp, boxes.hpp), and the pairs that are left
 // get the same exact test as one copy's sides.
 //
 // The budget (budget.hpp) is 2^25 units, a fraction of a second, and 1,024 more for each copy of a

@@ -1,4 +1,5 @@
-// A plan's sides, one small record for each copy, and what the searches among them share.
+// The state of one search for overlap between copies: a 16-byte Region for each side of each copy,
+// the distinct shapes, the work budget and the result. find_clash owns it, on the calling thread.
 #pragma once
 
 #include "core/overlap/shape.hpp"
@@ -46,26 +47,26 @@ inline bool compare_exactly(Search &search, Region a, Region b) {
                     a, b);
 }
 
-// Casts regions' shadows on one modulus. Neighbours mostly have the same shape.
-class Caster {
+// Projects regions onto one modulus. Neighbours mostly have the same shape, so it keeps the last.
+class Projector {
 public:
-    Caster(const Search &search, uint64_t modulus, uint64_t origin)
+    Projector(const Search &search, uint64_t modulus, uint64_t origin)
         : shapes_(search.shapes.data()), modulus_(modulus), origin_(origin) {}
 
     // The region lies at or above the origin.
     Interval operator()(Region region) {
         if (region.shape != shape_) {
             shape_ = region.shape;
-            shadow_ = Shadow(shapes_[shape_], modulus_);
+            projection_ = Projection(shapes_[shape_], modulus_);
         }
-        return shadow_.at(region.address - origin_);
+        return projection_.at(region.address - origin_);
     }
 
 private:
     const Shape *shapes_;
     uint64_t modulus_, origin_;
     uint32_t shape_ = UINT32_MAX;
-    Shadow shadow_;
+    Projection projection_;
 };
 
 } // namespace pitchcopy::overlap

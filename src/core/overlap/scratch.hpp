@@ -1,4 +1,5 @@
-// Working memory for a plan's check.
+// Allocates the large temporary arrays of a search for overlap. The caller owns the result; any
+// thread may call it.
 #pragma once
 
 #include <cstdint>

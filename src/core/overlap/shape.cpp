@@ -40,7 +40,7 @@ Overlap share_a_byte(const Shape &a, uint64_t a_address, const Shape &b, uint64_
     return sum.reaches(minus_or_zero(distance, a.row_bytes + b.row_bytes - 2), distance, budget);
 }
 
-Shadow::Shadow(const Shape &shape, uint64_t modulus) noexcept
+Projection::Projection(const Shape &shape, uint64_t modulus) noexcept
     : modulus_(modulus), width_(shape.row_bytes - 1) {
     for (const Term &term : axes_of(shape)) {
         const uint64_t forward = term.step % modulus;

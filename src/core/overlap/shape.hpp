@@ -1,4 +1,6 @@
-// The set of bytes that one side of a copy touches, whatever their order.
+// A Shape is the set of bytes that one side of a copy touches, whatever their order. This has the
+// exact test of whether two shapes share a byte, and a cheap one that can only say that they do
+// not. Plain values and pure functions, for any thread.
 #pragma once
 
 #include "core/overlap/sum.hpp"
@@ -46,14 +48,15 @@ Shape shape_of(const Transfer &transfer, const Side &side) noexcept;
 Overlap share_a_byte(const Shape &a, uint64_t a_address, const Shape &b, uint64_t b_address,
                      Budget &budget) noexcept;
 
-// A shape seen modulo some length: modulo the pitch, a tile is its columns; modulo the slice
-// stride, a box is its rows. Regions whose shadows are apart share no byte, whatever the modulus.
-class Shadow {
+// The range of a shape's addresses modulo some length. Modulo the pitch, that is a tile's columns;
+// modulo the slice stride, a box's rows. Regions whose projections are apart share no byte,
+// whatever the modulus.
+class Projection {
 public:
-    Shadow() = default;
-    Shadow(const Shape &shape, uint64_t modulus) noexcept;
+    Projection() = default;
+    Projection(const Shape &shape, uint64_t modulus) noexcept;
 
-    // `low` is below the modulus. `high` passes it if the shadow wraps round.
+    // `low` is below the modulus. `high` passes it if the projection wraps round.
     [[nodiscard]] Interval at(uint64_t address) const {
         if (width_ >= modulus_ - 1)
             return {0, modulus_ - 1};
@@ -66,7 +69,7 @@ private:
     uint64_t modulus_ = 1, behind_ = 0, width_ = 0;
 };
 
-// For shadows and their hulls. With `unbounded` as the modulus, for plain intervals.
+// For projections and their hulls. With `unbounded` as the modulus, for plain intervals.
 constexpr uint64_t unbounded = UINT64_MAX;
 inline bool apart(Interval a, Interval b, uint64_t modulus) {
     return (a.high < b.low && b.high - a.low < modulus) ||

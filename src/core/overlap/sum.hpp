@@ -1,9 +1,12 @@
-// The one question behind every overlap: can a sum of bounded multiples land in a window?
+// Every overlap reduces to one question: is there a choice of each x from 0 to its bound for which
+// the sum of step * x lies in [low, high]? The steps are strides, and each x is an index. A Sum is
+// a plain value that allocates nothing, for one thread.
 //
-// Steps that the window bridges widen it, steps that are small multiples of another merge with it,
-// and common factors are divided out. That settles regions with the same pitches. Two steps that
-// remain are settled in logarithmic time, whatever their bounds. More are searched: the terms are
-// parted where one part has the fewest values to try, and each value leaves two smaller sums.
+// It is simplified first. A step no longer than the interval just widens the interval, a step that
+// is a small multiple of another merges with it, and common factors are divided out. That settles
+// regions with equal pitches. Two remaining steps take logarithmic time, whatever their bounds.
+// With more, the terms are split into two groups, and each value of the group that has fewer is
+// tried.
 #pragma once
 
 #include "core/overlap/budget.hpp"

@@ -55,14 +55,14 @@ void radix_sort(std::span<Entry> entries, Entry *spare) {
     insertion_sort({spare, entries.size()}, entries.data());
 }
 
-// False if a shadow wraps round, and so may join the last group to the first.
-bool key_by_shadow(const Search &search, std::span<Entry> entries, uint64_t modulus) {
+// False if a projection wraps round, and so may join the last group to the first.
+bool key_by_projection(const Search &search, std::span<Entry> entries, uint64_t modulus) {
     uint64_t origin = UINT64_MAX;
     for (const Entry &entry : entries)
         origin = std::min(origin, entry.region.address);
-    Caster cast(search, modulus, origin);
+    Projector project(search, modulus, origin);
     for (Entry &entry : entries) {
-        entry.key = cast(entry.region);
+        entry.key = project(entry.region);
         if (entry.key.high >= modulus)
             return false;
     }
@@ -81,7 +81,7 @@ bool search_group(Search &search, std::span<Entry> group, uint32_t strides_used)
     }
     const Shape &shape = search.shapes[group.front().region.shape];
     if (strides_used < shape.rank &&
-        key_by_shadow(search, group, shape.axes[shape.rank - 1 - strides_used].step))
+        key_by_projection(search, group, shape.axes[shape.rank - 1 - strides_used].step))
         return part(search, group, strides_used + 1);
 
     for (Entry &entry : group)

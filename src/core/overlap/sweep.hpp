@@ -1,8 +1,9 @@
-// Parts regions into groups that cannot touch each other, by sorting.
+// The first stage of the search for overlap: sorts regions into groups that cannot touch each
+// other. It reorders the caller's entries, on the calling thread.
 //
-// First by address range; then each group by its shadows on its outermost stride, and so inwards.
-// That settles pages, columns and anything on a grid, and only the first sort is likely to move
-// anything. A group that no stride parts goes to the search among boxes.
+// Regions are grouped by address range. Each group is then sorted by its addresses modulo its
+// largest stride, then modulo the next, and so on. That settles pages, columns and anything on a
+// grid. A group that no stride separates goes to boxes.hpp.
 #pragma once
 
 #include "core/overlap/regions.hpp"

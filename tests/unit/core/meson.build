@@ -2,7 +2,7 @@ fake_backend_lib = static_library('fake_backend', 'fake_backend.cpp',
   dependencies: [internal_dep, cmocka_dep],
 )
 
-foreach name : ['batch', 'params', 'shape', 'place', 'plan', 'registry', 'split', 'tile_shape']
+foreach name : ['batch', 'overlap_split', 'params', 'shape', 'place', 'plan', 'registry', 'tile_shape']
   test('core_' + name,
     executable('core_' + name, name + '_test.cpp',
       link_whole: fake_backend_lib,
