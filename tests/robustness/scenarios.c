@@ -73,6 +73,30 @@ static bool capture(scene *s) {
     return (s->count == 1 || make_plan(s)) && take(s, step_capture) && launch(s);
 }
 
+static scene *calling(scene *s, pc_status (*call)(scene *s)) {
+    s->call = call;
+    s->spare = buffer_new(DEVICE, s->trials[0].dst.size);
+    memset(s->spare.expected, 0, s->spare.size);
+    buffer_store(&s->spare);
+    return s;
+}
+
+static bool copy_a_list(scene *s) {
+    return copy(calling(s, call_list));
+}
+
+static bool copy_through_scratch(scene *s) {
+    return copy_twice(calling(s, call_overlapping_list));
+}
+
+static bool copy_by_host_index(scene *s) {
+    return copy(calling(s, call_with_host_index));
+}
+
+static bool copy_by_device_index(scene *s) {
+    return copy(calling(s, call_with_device_index));
+}
+
 static bool add_a_node(scene *s) {
     return make_plan(s) && take(s, step_add_node) && launch(s);
 }
@@ -230,6 +254,11 @@ static const scenario scenarios[] = {
     {"a plan on every route", run_a_plan, MIXED, {DEVICE, DEVICE}, BLOCKING, AT_HOME},
     {"a plan on two devices", run_a_plan, MIXED, {DEVICE, DEVICE}, BLOCKING, ACROSS_DEVICES},
     {"a plan with a table", trim_a_table, MANY, {PINNED, DEVICE}, ASYNC, AT_HOME},
+    {"a list with a table", copy_a_list, MANY, {DEVICE, DEVICE}, ASYNC, AT_HOME},
+    {"a list that overlaps", copy_through_scratch, WIDE, {DEVICE, DEVICE}, ASYNC, AT_HOME},
+    {"a host index", copy_by_host_index, WIDE, {PINNED, DEVICE}, ASYNC, AT_HOME},
+    {"a device index", copy_by_device_index, WIDE, {PINNED, DEVICE}, ASYNC, AT_HOME},
+    {"a downloaded index", copy_by_device_index, WIDE, {DEVICE, PAGEABLE}, BLOCKING, AT_HOME},
     {"a captured copy", capture, NARROW, {DEVICE, DEVICE}, ASYNC, AT_HOME},
     {"a captured host copy", capture, NARROW, {PAGEABLE, PINNED}, ASYNC, AT_HOME},
     {"a captured table", capture, MANY, {DEVICE, DEVICE}, ASYNC, AT_HOME},

@@ -42,8 +42,58 @@ bool make_plan(scene *s) {
     return made;
 }
 
+static pc_status copy_as_list(scene *s, uint32_t flags) {
+    void *dsts[MAX_TRIALS + 1];
+    const void *srcs[MAX_TRIALS + 1];
+    pc_memcpynd_params params[MAX_TRIALS + 1];
+    size_t count = 0;
+    for (; count < s->count; count++) {
+        dsts[count] = s->trials[count].dst.data;
+        srcs[count] = s->trials[count].src.data;
+        params[count] = shape_as_nd(&s->trials[count].shape);
+    }
+    if (flags & PC_ALLOW_OVERLAP) {
+        const shape whole = shape_2d(s->spare.size, 1, s->spare.size, s->spare.size);
+        dsts[count] = s->spare.data;
+        srcs[count] = s->trials[0].dst.data;
+        params[count++] = shape_as_nd(&whole);
+    }
+    return EXPOSED(pc_memcpy_batchnd(dsts, srcs, params, count, flags, &s->options, &last_error));
+}
+
+pc_status call_list(scene *s) {
+    return copy_as_list(s, 0);
+}
+
+pc_status call_overlapping_list(scene *s) {
+    return copy_as_list(s, PC_ALLOW_OVERLAP);
+}
+
+static pc_status copy_as_block(scene *s, const void *zero) {
+    const trial *t = &s->trials[0];
+    void *dst = t->dst.data;
+    const void *src = t->src.data;
+    const pc_memcpynd_params block = shape_as_nd(&t->shape);
+    const pc_indexed_params indices = {
+        .struct_size = sizeof indices,
+        .dst = {.values = zero, .value_size = 4, .limit = 1},
+        .src = {.values = &(int32_t){0}, .value_size = 4, .limit = 1},
+        .count = 1};
+    return EXPOSED(pc_memcpy_indexed(&dst, &src, 1, &block, &indices, &s->options, &last_error));
+}
+
+pc_status call_with_host_index(scene *s) {
+    return copy_as_block(s, s->spare.expected);
+}
+
+pc_status call_with_device_index(scene *s) {
+    return copy_as_block(s, s->spare.data);
+}
+
 pc_status step_copy(scene *s) {
     const trial *t = &s->trials[0];
+    if (s->call)
+        return s->call(s);
     return EXPOSED(s->plan ? pc_plan_run(s->plan, &s->options, &last_error)
                            : shape_copy(t->dst.data, t->src.data, &t->shape, &s->options));
 }
@@ -134,6 +184,8 @@ void scene_free(scene *s) {
         CU(cuGraphDestroy, s->graph);
     for (size_t i = 0; i < s->count; i++)
         trial_free(&s->trials[i]);
+    if (s->spare.data)
+        buffer_free(&s->spare);
     if (s->options.stream)
         CU(cuStreamDestroy, (CUstream)s->options.stream);
 }

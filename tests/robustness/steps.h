@@ -11,7 +11,9 @@ typedef struct scene {
     size_t count, added;
     CUcontext contexts[3]; /* in which work may have been queued */
     pc_options options;
-    pc_plan *plan; /* NULL: the first trial is copied alone */
+    pc_plan *plan; /* NULL: the trials are copied by `call`, or else the first is alone */
+    pc_status (*call)(struct scene *s);
+    buffer spare; /* device memory that `call` may use: zeros, as many as the first destination */
     CUgraph graph;
     CUgraphExec exec;
     pc_graph_node node;
@@ -25,6 +27,12 @@ bool take(scene *s, pc_status (*step)(scene *s));
 bool make_plan(scene *s);
 pc_status step_copy(scene *s);
 pc_status step_explain(scene *s);
+/* Calls for a scene: all its trials as a list; the same with one more copy, which reads the first
+ * destination; and the first trial as block 0, by an index on the host or on the device. */
+pc_status call_list(scene *s);
+pc_status call_overlapping_list(scene *s);
+pc_status call_with_host_index(scene *s);
+pc_status call_with_device_index(scene *s);
 /* These three make or change the scene's graph. */
 pc_status step_capture(scene *s);
 pc_status step_add_node(scene *s);
