@@ -132,6 +132,38 @@ auto first_block(const View<T, Rank, Where> &whole) {
         .slice(0, 0);
 }
 
+// One side's pointers. Its layers must share an offset and a size, so those are the least room that
+// any layer has below and above its first element, and the pointers take up the differences.
+template <class Pointer>
+class LayerPointers {
+public:
+    void add(Pointer base, uint64_t offset, uint64_t size) {
+        pointers_.push_back(moved(base, offset));
+        below_ = std::min(below_, offset);
+        if (size != PC_SIZE_UNKNOWN)
+            above_ = std::min(above_, size - std::min(size, offset));
+    }
+
+    std::vector<Pointer> finish(uint64_t &offset, uint64_t &size) {
+        for (Pointer &pointer : pointers_)
+            pointer = moved(pointer, 0 - below_);
+        offset = pointers_.empty() ? 0 : below_;
+        size = above_ == PC_SIZE_UNKNOWN ? above_ : below_ + above_;
+        return std::move(pointers_);
+    }
+
+    bool empty() const noexcept { return pointers_.empty(); }
+
+private:
+    static Pointer moved(Pointer pointer, uint64_t bytes) noexcept {
+        const auto address = reinterpret_cast<uintptr_t>(pointer);
+        return reinterpret_cast<Pointer>(address != 0 ? address + bytes : 0);
+    }
+
+    std::vector<Pointer> pointers_;
+    uint64_t below_ = UINT64_MAX, above_ = PC_SIZE_UNKNOWN;
+};
+
 // The arguments of pc_memcpy_indexed.
 struct IndexedRequest {
     template <class Dst, class Src>
@@ -150,6 +182,8 @@ struct IndexedRequest {
         } else {
             add(view(dst), view(src));
         }
+        dsts = dst_layers_.finish(block.dst_offset, block.dst_size);
+        srcs = src_layers_.finish(block.src_offset, block.src_size);
         indices.count = dst_indices.given() ? dst_indices.size() : src_indices.size();
         if (dst_indices.given() && src_indices.given())
             require_equal(dst_indices.size(), src_indices.size(), "indices");
@@ -172,34 +206,11 @@ private:
         }
     }
 
-    // All of a side's layers share one offset and size. So the pointers take up the differences,
-    // and what is shared is the least room that any layer has, below and above.
-    template <class Pointer>
-    static void add_pointer(std::vector<Pointer> &pointers, uint64_t &offset, uint64_t &size,
-                            Pointer own, uint64_t own_offset, uint64_t own_size) {
-        const auto advance = [](Pointer &pointer, uint64_t bytes) {
-            if (pointer != nullptr)
-                pointer = reinterpret_cast<Pointer>(reinterpret_cast<uintptr_t>(pointer) + bytes);
-        };
-        const auto less = [](uint64_t whole, uint64_t bytes) {
-            return whole == PC_SIZE_UNKNOWN ? whole : whole - std::min(whole, bytes);
-        };
-        if (own_offset < offset) {
-            for (Pointer &earlier : pointers)
-                advance(earlier, offset - own_offset);
-            size = less(size, offset - own_offset);
-            offset = own_offset;
-        }
-        advance(own, own_offset - offset);
-        size = std::min(size, less(own_size, own_offset - offset));
-        pointers.push_back(own);
-    }
-
     template <class To, class From>
     void add(const To &to, const From &from) {
         const Request request = bytewise_request_for(first_block(to), first_block(from));
         const pc_memcpynd_params &own = request.params;
-        if (dsts.empty()) {
+        if (dst_layers_.empty()) {
             block = own;
             indices.dst.stride = to.strides()[0];
             indices.dst.limit = to.extents()[0];
@@ -212,11 +223,12 @@ private:
             !std::equal(own.dst_stride, own.dst_stride + own.rank, block.dst_stride) ||
             !std::equal(own.src_stride, own.src_stride + own.rank, block.src_stride))
             throw Error(PC_ERR_INVALID_VALUE, "its extents or strides differ from layer 0's");
-        add_pointer(dsts, block.dst_offset, block.dst_size, request.dst, own.dst_offset,
-                    own.dst_size);
-        add_pointer(srcs, block.src_offset, block.src_size, request.src, own.src_offset,
-                    own.src_size);
+        dst_layers_.add(request.dst, own.dst_offset, own.dst_size);
+        src_layers_.add(request.src, own.src_offset, own.src_size);
     }
+
+    LayerPointers<void *> dst_layers_;
+    LayerPointers<const void *> src_layers_;
 };
 
 } // namespace detail
