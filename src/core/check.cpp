@@ -20,7 +20,7 @@ void index_region(Region &region, std::span<const uint64_t> offsets) {
     region.offsets = offsets;
     region.lowest_offset = lowest;
     region.highest_offset = highest;
-    if (Wide{region.reach.end} + highest <= INT64_MAX)
+    if (Wide{region.touched.end} + highest <= INT64_MAX)
         return;
     const uint64_t copy = region.first_outside(INT64_MIN, INT64_MAX).copy;
     region.refuse(copy, failure(PC_ERR_INVALID_VALUE,
@@ -98,11 +98,11 @@ void index_region(Region &region, std::span<const uint64_t> offsets) {
 }
 
 uint64_t first_byte(const Region &region, uint64_t copy) {
-    return region.pointer + static_cast<uint64_t>(region.reach.begin) + region.offset(copy);
+    return region.pointer + static_cast<uint64_t>(region.touched.begin) + region.offset(copy);
 }
 
 uint64_t span_of(const Region &region) {
-    return static_cast<uint64_t>(region.reach.end - region.reach.begin);
+    return static_cast<uint64_t>(region.touched.end - region.touched.begin);
 }
 
 void check_reads_against_writes(Request &request, uint64_t copy) {
@@ -164,7 +164,7 @@ void set_pointer(Region &region, const void *pointer) {
 
 // A region ends past its pointer, and spans less than 2^64 bytes.
 void check_no_wrap(const Region &region) {
-    const Range range = region.range();
+    const AddressRange range = region.range();
     if (range.end < region.pointer || (region.begin() < 0 && range.begin > region.pointer))
         refuse_wrap(region);
 }

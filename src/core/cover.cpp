@@ -12,11 +12,11 @@ namespace {
 
 void widen_to_all_blocks(Region &region, const pc_indices &indices) {
     const Wide span = Wide{indices.stride} * (indices.limit - 1);
-    const Wide begin = region.reach.begin + std::min<Wide>(span, 0);
-    const Wide end = region.reach.end + std::max<Wide>(span, 0);
+    const Wide begin = region.touched.begin + std::min<Wide>(span, 0);
+    const Wide end = region.touched.end + std::max<Wide>(span, 0);
     if (end - std::min<Wide>(begin, 0) > INT64_MAX)
         fail(PC_ERR_INVALID_VALUE, "the %s overflows 63 bits", region.role->noun);
-    region.reach = {static_cast<int64_t>(begin), static_cast<int64_t>(end)};
+    region.touched = {static_cast<int64_t>(begin), static_cast<int64_t>(end)};
 }
 
 // False if the axis that had to be folded into the row overlaps itself.

@@ -81,11 +81,11 @@ std::vector<uint64_t> offsets_along(std::span<const StridedAxis> axes, int64_t S
 // The region goes from covering the whole copy to covering what lies at one offset.
 void narrow_to_one_offset(Region &region, const Transfer &transfer, const Side &side,
                           std::span<const uint64_t> offsets) {
-    const Reach inner = reach(transfer, side);
-    const int64_t end = region.reach.begin + (inner.end - inner.begin);
+    const ByteRange inner = byte_range(transfer, side);
+    const int64_t end = region.touched.begin + (inner.end - inner.begin);
     region.offsets = offsets;
-    region.highest_offset = static_cast<uint64_t>(region.reach.end - end);
-    region.reach.end = end;
+    region.highest_offset = static_cast<uint64_t>(region.touched.end - end);
+    region.touched.end = end;
 }
 
 [[noreturn]] void refuse_many_axes(Overlap overlap, const char *found, const char *question) {

@@ -135,7 +135,7 @@ void describe_side(const PitchedCopy &copy, const PitchedSide &given, Side &side
     // Beside an array the slice axis survives in 2D too, so its stride must be a plausible one.
     side.stride[1] =
         saturated_offset(saturated_product(given.pitch, std::max(given.slice_height, copy.height)));
-    region.reach = {static_cast<int64_t>(side.address), static_cast<int64_t>(end)};
+    region.touched = {static_cast<int64_t>(side.address), static_cast<int64_t>(end)};
 }
 
 Request describe_pitched(const PitchedCopy &copy) {

@@ -76,7 +76,7 @@ Spread spread_of(const pc_strided_params &params, const View &view) {
     return spread;
 }
 
-Reach reach_of(const View &view, const Spread &spread) {
+ByteRange byte_range_of(const View &view, const Spread &spread) {
     return {saturated_offset(Wide{view.offset} - spread.below),
             saturated_offset(Wide{view.offset} + spread.above)};
 }
@@ -159,13 +159,13 @@ void describe_side(const pc_strided_params &params, const View &view, Side &side
     region.role = &view.role;
     region.memory = view.memory;
     region.size = view.size;
-    region.reach = reach_of(view, spread);
+    region.touched = byte_range_of(view, spread);
 }
 
 void measure_side(const pc_strided_params &params, const View &view, int64_t &begin, int64_t &end) {
-    const Reach reach = reach_of(view, spread_of(params, view));
-    begin = reach.begin;
-    end = reach.end;
+    const ByteRange touched = byte_range_of(view, spread_of(params, view));
+    begin = touched.begin;
+    end = touched.end;
 }
 
 Request describe_views(const pc_strided_params &params) {

@@ -20,13 +20,13 @@ inline constexpr Role source{"src", "source", PC_ACCESS_READ};
 inline constexpr Role destination{"dst", "destination", PC_ACCESS_WRITE};
 
 // Addresses [begin, end).
-struct Range {
+struct AddressRange {
     uint64_t begin, end;
 
     bool holds(uint64_t address) const { return address >= begin && address < end; }
-    bool holds(Range part) const { return part.begin >= begin && part.end <= end; }
-    bool meets(Range other) const { return other.begin < end && begin < other.end; }
-    bool operator==(const Range &) const = default;
+    bool holds(AddressRange part) const { return part.begin >= begin && part.end <= end; }
+    bool meets(AddressRange other) const { return other.begin < end && begin < other.end; }
+    bool operator==(const AddressRange &) const = default;
 };
 
 // A copy that leaves some bounds, and its bytes [begin, end) from the pointer.
@@ -38,9 +38,9 @@ struct OutOfBounds {
 // One side of a request.
 struct Region {
     const Role *role;
-    pc_memory memory; // as declared
-    uint64_t size;    // as stated, or PC_SIZE_UNKNOWN
-    Reach reach;      // from the pointer, before a copy's own offset
+    pc_memory memory;  // as declared
+    uint64_t size;     // as stated, or PC_SIZE_UNKNOWN
+    ByteRange touched; // from the pointer, before a copy's own offset
 
     uint64_t pointer;
     std::span<const uint64_t> offsets; // one a copy; none unless the request is indexed
@@ -49,19 +49,19 @@ struct Region {
     uint64_t offset(uint64_t copy) const { return offsets.empty() ? 0 : offsets[copy]; }
 
     // The lowest byte of any copy, and the one past the highest, counted from the pointer.
-    int64_t begin() const { return reach.begin + static_cast<int64_t>(lowest_offset); }
-    int64_t end() const { return reach.end + static_cast<int64_t>(highest_offset); }
+    int64_t begin() const { return touched.begin + static_cast<int64_t>(lowest_offset); }
+    int64_t end() const { return touched.end + static_cast<int64_t>(highest_offset); }
 
     // The same as addresses, once they are known not to wrap.
-    Range range() const {
+    AddressRange range() const {
         return {pointer + static_cast<uint64_t>(begin()), pointer + static_cast<uint64_t>(end())};
     }
 
     // The first copy that leaves bytes [low, high) from the pointer. There must be one.
     OutOfBounds first_outside(Wide low, Wide high) const {
         for (uint64_t copy = 0;; ++copy) {
-            const OutOfBounds outside{copy, Wide{reach.begin} + offset(copy),
-                                      Wide{reach.end} + offset(copy)};
+            const OutOfBounds outside{copy, Wide{touched.begin} + offset(copy),
+                                      Wide{touched.end} + offset(copy)};
             if (outside.begin < low || outside.end > high)
                 return outside;
         }

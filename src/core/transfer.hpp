@@ -16,7 +16,7 @@ using Side = pc_side;
 using Place = pc_place;
 
 // Bytes [begin, end), relative to a side's address.
-struct Reach {
+struct ByteRange {
     int64_t begin, end;
 };
 
@@ -56,8 +56,8 @@ inline uint64_t total_bytes(const Transfer &transfer) {
 }
 
 // What one copy touches on one side of a checked transfer.
-inline Reach reach(const Transfer &transfer, const Side &side) {
-    Reach result{0, static_cast<int64_t>(transfer.row_bytes)};
+inline ByteRange byte_range(const Transfer &transfer, const Side &side) {
+    ByteRange result{0, static_cast<int64_t>(transfer.row_bytes)};
     for (uint32_t axis = 0; axis < transfer.rank; ++axis) {
         const int64_t span = side.stride[axis] * static_cast<int64_t>(transfer.extent[axis] - 1);
         (span < 0 ? result.begin : result.end) += span;

@@ -100,7 +100,7 @@ const Located &LocationCache::Recent::search(uint8_t &hint, uint64_t address, pc
         }
     }
     const Located found = locate(address, declared, context);
-    const Range mapping = mapping_of(found.location);
+    const AddressRange mapping = mapping_of(found.location);
     if (!mapping.holds(address))
         return unmapped = found;
     hint = static_cast<uint8_t>(stored++ % capacity);

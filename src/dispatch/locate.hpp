@@ -28,7 +28,7 @@ pc_location locate_in(const Backend &backend, uint64_t address, pc_memory declar
 Located locate(uint64_t address, pc_memory declared, LocateContext context);
 
 // The addresses around a location that are mapped as one piece; none for pageable memory or a hole.
-inline Range mapping_of(const pc_location &location) {
+inline AddressRange mapping_of(const pc_location &location) {
     const Place &place = location.place;
     if (place.kind == PC_KIND_UNMAPPED || place.kind == PC_KIND_PAGEABLE)
         return {0, 0};

@@ -65,8 +65,8 @@ public:
 
     Place through(const Footprint &footprint, uint64_t copies) {
         for (uint64_t copy = 0; copy < copies; ++copy) {
-            const uint64_t first =
-                region_.pointer + static_cast<uint64_t>(region_.reach.begin) + region_.offset(copy);
+            const uint64_t first = region_.pointer + static_cast<uint64_t>(region_.touched.begin) +
+                                   region_.offset(copy);
             for (uint64_t position = 0; position < footprint.span();)
                 position = footprint.next_touched(enter(first + position, copy).end - first);
         }
@@ -74,7 +74,7 @@ public:
     }
 
 private:
-    Range enter(uint64_t address, uint64_t copy) {
+    AddressRange enter(uint64_t address, uint64_t copy) {
         if (latest_.holds(address))
             return latest_;
         const auto known = visited_.upper_bound(address);
@@ -87,13 +87,13 @@ private:
         return latest_;
     }
 
-    Range check_mapping(uint64_t address, uint64_t copy) {
+    AddressRange check_mapping(uint64_t address, uint64_t copy) {
         const Role &role = *region_.role;
         const pc_location location = mapping_of(at_pointer_.location).holds(address)
                                          ? at_pointer_.location
                                          : locate_in(*at_pointer_.owner, address, region_.memory,
                                                      at_pointer_.location.stream);
-        const Range mapping = mapping_of(location);
+        const AddressRange mapping = mapping_of(location);
         if (!mapping.holds(address))
             region_.refuse(copy, failure(PC_ERR_OUT_OF_BOUNDS,
                                          "%s: the %s touches 0x%" PRIx64 ", byte %" PRIu64
@@ -121,8 +121,8 @@ private:
     const Region &region_;
     std::vector<AllocationUse> *uses_;
     Place place_{};
-    Range latest_{};
-    std::map<uint64_t, Range> visited_; // by end
+    AddressRange latest_{};
+    std::map<uint64_t, AddressRange> visited_; // by end
 };
 
 [[gnu::noinline]] Place walk_mappings(const Region &region, const Transfer &shape, const Side &side,
@@ -139,8 +139,8 @@ private:
     }
 
     const Place &place = found.location.place;
-    const Range whole{place.begin, place.end};
-    const Range mapping = mapping_of(found.location);
+    const AddressRange whole{place.begin, place.end};
+    const AddressRange mapping = mapping_of(found.location);
     if (mapping.holds(region.range())) [[likely]] {
         check_kind(region, place.kind);
         check_access(region, place, 0, region.pointer);

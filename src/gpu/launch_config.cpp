@@ -21,7 +21,7 @@ uint64_t varying_bits(const Transfer &transfer, const Side &side) {
 }
 
 bool is_near(const Transfer &transfer, const Side &side) {
-    const Reach span = reach(transfer, side);
+    const ByteRange span = byte_range(transfer, side);
     return span.end - span.begin <= INT32_MAX;
 }
 

@@ -57,7 +57,7 @@ Route fastest_over_pcie(const Transfer &transfer, const RouteInputs &inputs, boo
     const Thresholds &limits = thresholds();
     const uint64_t calls = count_pitched_calls(transfer, inputs.device->max_pitch);
     // Most copies have too few rows, too close together, to make up for a kernel's slower start.
-    const auto span = reach(transfer, is_host(transfer.dst) ? transfer.dst : transfer.src);
+    const auto span = byte_range(transfer, is_host(transfer.dst) ? transfer.dst : transfer.src);
     if (calls == 1 && rows_per_copy(transfer) < limits.engine_to_rows &&
         static_cast<uint64_t>(span.end - span.begin) < limits.engine_to_span)
         return Route::engine;

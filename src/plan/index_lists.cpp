@@ -56,7 +56,7 @@ struct Integers {
         Region region{};
         region.role = &role;
         region.size = PC_SIZE_UNKNOWN;
-        region.reach = {0, static_cast<int64_t>(shape.row_bytes)};
+        region.touched = {0, static_cast<int64_t>(shape.row_bytes)};
         region.pointer = address();
         check_no_wrap(region);
         const Backend *owner = place_linear(region, shape, shape.src, placement);

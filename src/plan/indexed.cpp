@@ -147,11 +147,11 @@ private:
 
     void check_counter_is_clear_of_inputs() const {
         const uint64_t counter = parts().indexing.rejected_address;
-        for_each_device_input(
-            parts().indexing, [&](uint64_t address, uint64_t bytes, const char *name) {
-                if (Range{address, address + bytes}.meets({counter, counter + sizeof counter}))
-                    fail(PC_ERR_OVERLAP, "indices.rejected overlaps %s", name);
-            });
+        for_each_device_input(parts().indexing, [&](uint64_t address, uint64_t bytes,
+                                                    const char *name) {
+            if (AddressRange{address, address + bytes}.meets({counter, counter + sizeof counter}))
+                fail(PC_ERR_OVERLAP, "indices.rejected overlaps %s", name);
+        });
     }
 
     static void check_clear_of(const Cover &cover, std::span<const uint64_t> pointers,

@@ -95,7 +95,7 @@ private:
 
     // Null unless the range is of its declared kind, and is pageable or lies in one mapping that
     // grants the access.
-    const Located *plainly_placed(Range range, const Role &role, pc_memory declared) const {
+    const Located *plainly_placed(AddressRange range, const Role &role, pc_memory declared) const {
         const Located &found =
             placement_.cache->find(range.begin, role, declared, placement_.context);
         const Place &place = found.location.place;

@@ -17,7 +17,7 @@ inline bool meet(Interval a, Interval b) {
 }
 
 inline Interval range_of(const Transfer &transfer, const Side &side) {
-    const Reach bytes = reach(transfer, side);
+    const ByteRange bytes = byte_range(transfer, side);
     return {side.address + static_cast<uint64_t>(bytes.begin),
             side.address + static_cast<uint64_t>(bytes.end) - 1};
 }

@@ -107,7 +107,7 @@ void footprints_find_the_next_byte(void **) {
         const Transfer transfer = random_transfer();
         const Footprint footprint(transfer, transfer.src);
         const uint64_t lowest =
-            transfer.src.address + static_cast<uint64_t>(reach(transfer, transfer.src).begin);
+            transfer.src.address + static_cast<uint64_t>(byte_range(transfer, transfer.src).begin);
         std::vector<bool> touched(footprint.span());
         for (const auto &move : moves_of(transfer))
             touched.at(move.second - lowest) = true;

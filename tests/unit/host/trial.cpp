@@ -23,7 +23,7 @@ using namespace pitchcopy;
 namespace {
 
 size_t span_of(const Transfer &shape, const Side &side) {
-    const Reach touched = reach(shape, side);
+    const ByteRange touched = byte_range(shape, side);
     return static_cast<size_t>(touched.end - touched.begin);
 }
 
@@ -136,7 +136,7 @@ Trial::Trial(const Transfer &shape, size_t copies)
       dst_offsets_(shuffled_multiples(copies, dst_.size() / copies)),
       src_offsets_(shuffled_multiples(copies, src_.size() / copies)),
       initial_(dst_.data(), dst_.data() + dst_.size()), expected_(initial_) {
-    const char *src = src_.data() - reach(shape, shape.src).begin;
+    const char *src = src_.data() - byte_range(shape, shape.src).begin;
     transfer_.dst.address = reinterpret_cast<uint64_t>(dst_.data());
     transfer_.src.address = reinterpret_cast<uint64_t>(src);
     transfer_.count = copies;
