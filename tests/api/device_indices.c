@@ -136,6 +136,19 @@ TEST(the_call_only_queues_and_the_indices_are_read_when_the_stream_arrives) {
     }
 }
 
+TEST(without_kernels_a_capture_is_refused_and_goes_on) {
+    indexed_trial *t = indexed_trial_new(plain_indexed_recipe(64, 4, DEVICE, DEVICE));
+    pc_options options = async_on(stream);
+    options.flags |= PC_FLAG_NO_KERNELS;
+    capture_begin(stream);
+    EXPECT_STATUS(PC_ERR_NOT_SUPPORTED, indexed_copy(t, &options));
+    CUgraph graph = capture_end(stream);
+    graph_run_once(graph, stream);
+    EXPECT_INDEXED_UNTOUCHED(t);
+    CU(cuGraphDestroy, graph);
+    indexed_trial_free(t);
+}
+
 TEST(blocks_that_lie_past_32_bits) {
     enum { BYTES = 96, BLOCKS = 3 };
     const uint64_t stride = 2 * GIB + 4096;
@@ -276,6 +289,7 @@ int main(void) {
         cmocka_unit_test(a_side_with_no_blocks_rejects_every_pair),
         cmocka_unit_test(each_byte_of_a_repeated_destination_comes_from_one_of_its_sources),
         cmocka_unit_test(the_call_only_queues_and_the_indices_are_read_when_the_stream_arrives),
+        cmocka_unit_test(without_kernels_a_capture_is_refused_and_goes_on),
         cmocka_unit_test(blocks_that_lie_past_32_bits),
         cmocka_unit_test(what_the_device_reads_is_checked_in_the_call),
         cmocka_unit_test(a_promise_lets_blocks_move_within_a_cache),

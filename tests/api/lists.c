@@ -54,6 +54,8 @@ static pc_status copy_list(const list *l, bool nd, uint32_t flags, const pc_opti
 /* Runs the list at once or captured, and frees it as soon as the call returns. */
 static void run_and_free(list *l, bool nd) {
     pc_options options = random_options(stream);
+    if ((options.flags & PC_FLAG_ASYNC) && one_in(3))
+        options.flags |= PC_FLAG_DEFERRED;
     const uint32_t flags = one_in(4) ? PC_PLAN_DISJOINT : 0;
     const bool captured = one_in(3);
     note("%zu copies, nd %d, captured %d, flags %u", l->count, nd, captured, options.flags);

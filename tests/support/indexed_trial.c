@@ -323,13 +323,15 @@ void check_indexed(indexed_recipe recipe, CUstream stream) {
     static const char *const ways[] = {"at once", "planned", "captured", "as a node"};
     indexed_trial *t = indexed_trial_new(recipe);
     pc_options options = random_options(stream);
-    /* Where the call must wait to read device indices, it cannot be recorded. */
-    const bool may_wait = (is_read_on_device(recipe.dst_values) ||
-                           is_read_on_device(recipe.src_values) || recipe.device_count) &&
-                          (recipe.from == PAGEABLE || recipe.to == PAGEABLE ||
-                           (recipe.from == PINNED && recipe.to == PINNED) || !kernels_expected() ||
-                           (options.flags & PC_FLAG_NO_KERNELS));
-    const uint64_t way = random_between(AT_ONCE, may_wait ? PLANNED : AS_NODE);
+    if ((options.flags & PC_FLAG_ASYNC) && one_in(3))
+        options.flags |= PC_FLAG_DEFERRED;
+    /* Only a kernel or the host can follow device indices in a graph; the copy engine cannot. */
+    const bool read_on_device = is_read_on_device(recipe.dst_values) ||
+                                is_read_on_device(recipe.src_values) || recipe.device_count;
+    const bool has_kernels = kernels_expected() && !(options.flags & PC_FLAG_NO_KERNELS);
+    const bool recordable =
+        !read_on_device || has_kernels || (recipe.from != DEVICE && recipe.to != DEVICE);
+    const uint64_t way = random_between(AT_ONCE, recordable ? AS_NODE : PLANNED);
     note("%s: %zu pairs in %zu layers, %s to %s, values in kinds %d to %d of %u bytes, index flags "
          "%u, device count %d, flags %u, max_blocks %u: %s",
          ways[way], recipe.count, recipe.layers, kind_name(recipe.from), kind_name(recipe.to),
