@@ -1,5 +1,7 @@
 #include "backends/cuda/driver/stream_context.hpp"
 
+#include <tuple>
+
 namespace pitchcopy::cuda {
 
 unsigned long long StreamContext::stream_id() const {

@@ -5,6 +5,7 @@
 #include "backends/cuda/driver/context.hpp"
 
 #include <functional>
+#include <memory>
 
 namespace pitchcopy::cuda {
 
