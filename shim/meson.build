@@ -26,5 +26,9 @@ mock_cuda_folder = cuda_header_folders[cuda_header_folders.keys()[-1]]
 mock_cuda_dep = mock_cuda_folder == toolkit_headers ? cuda_headers_dep : declare_dependency(
   compile_args: ['-isystem', mock_cuda_folder])
 
+list_names = find_program('list-names.py')
+
 subdir('cuda')
+subdir('cudart')
+subdir('redirect')
 subdir('hip')

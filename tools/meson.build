@@ -12,6 +12,7 @@ if wanted['tools'].allowed()
     'command/info.cpp',
     'command/launch.cpp',
     'command/main.cpp',
+    'command/mock.cpp',
     'command/region.cpp',
     'command/run.cpp',
     include_directories: src_include,

@@ -42,7 +42,7 @@ class Scratch:
         before = path.stat()
         path.write_text(text)
         if path.name in KERNEL_BODIES:
-            # Only the twins run a kernel's body here, so nvcc is not told of the change.
+            # Only the emulation runs a kernel's body here, so nvcc is not told of the change.
             os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
             (self.root / "tests/emulation/emulation.cpp").touch()
 

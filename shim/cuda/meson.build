@@ -11,6 +11,7 @@ mock_sources = files(
   'calls/refusal.cpp',
   'calls/resources.cpp',
   'calls/results.cpp',
+  'calls/runtimes.cpp',
   'calls/settings.cpp',
   'devices/context.cpp',
   'devices/context_calls.cpp',
@@ -52,7 +53,7 @@ mock_sources = files(
 mock_declined = custom_target(
   input: 'calls/functions.inc',
   output: 'declined.inc',
-  command: [find_program('calls/list-declined.py'), '@INPUT@', mock_cuda_folder],
+  command: [list_names, 'driver', mock_cuda_folder, '@INPUT@'],
   depend_files: mock_cuda_folder / 'cuda.h',
   capture: true,
 )

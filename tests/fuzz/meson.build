@@ -14,7 +14,7 @@ fuzz_mock_dep = declare_dependency(link_with: mock_lib,
                                    dependencies: [cuda_headers_dep, mock_headers_dep])
 fuzz_copy_deps = [pitchcopy_dep, fuzz_mock_dep]
 if is_variable('emulation_lib')
-  # Nothing refers to the twins, which register themselves: hence b_asneeded below.
+  # Nothing refers to the emulated kernels, which register themselves: hence b_asneeded below.
   fuzz_copy_deps += declare_dependency(link_with: emulation_lib)
 endif
 

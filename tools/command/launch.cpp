@@ -48,6 +48,11 @@ std::string project_file(const std::string &installed, const std::string &built)
                              installed + " in its library folder");
 }
 
+void set_variable(const char *name, const std::string &value) {
+    if (setenv(name, value.c_str(), 1) != 0)
+        throw std::bad_alloc();
+}
+
 void add_to_preload(const std::vector<std::string> &libraries, PreloadPosition position) {
     std::vector<std::string> entries = preloaded_libraries();
     for (const std::string &library : libraries) {

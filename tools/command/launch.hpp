@@ -12,6 +12,8 @@ namespace pitchcopy::tool {
 // of the build tree. Throws if the file is in neither place.
 std::string project_file(const std::string &installed, const std::string &built);
 
+void set_variable(const char *name, const std::string &value);
+
 // Of two preloaded libraries that define a symbol, the earlier one is used.
 enum class PreloadPosition { first, last };
 

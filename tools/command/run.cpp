@@ -13,11 +13,6 @@
 namespace pitchcopy::tool {
 namespace {
 
-void set_variable(const char *name, const std::string &value) {
-    if (setenv(name, value.c_str(), 1) != 0)
-        throw std::bad_alloc();
-}
-
 // Absolute, since the command's children may start elsewhere. Checked now, so that a long run does
 // not end with nowhere to write.
 std::string checked_report_file(const std::string &given, const Arguments &arguments) {

@@ -3,6 +3,7 @@
 #include "calls/api.hpp"
 #include "calls/faults.hpp"
 #include "calls/lock.hpp"
+#include "calls/runtimes.hpp"
 #include "calls/settings.hpp"
 #include "streams/callbacks.hpp"
 
@@ -79,6 +80,8 @@ void start_up() {
 
 CUresult dispatch(Function function, std::initializer_list<uint64_t> arguments,
                   void (*body)(const void *), const void *closure) {
+    if (function == Function::cuGetExportTable)
+        explain_export_tables();
     const Locked lock;
     const FunctionInfo &info = functions[index_of(function)];
     const uint64_t destructors_before = destructors_posted();

@@ -6,6 +6,7 @@
 
 #include <cstring>
 #include <dlfcn.h>
+#include <string>
 
 namespace mock {
 namespace {
@@ -13,6 +14,13 @@ namespace {
 bool is_form_of(const char *exported, const char *base) {
     const size_t length = std::strcspn(exported, "_");
     return std::strlen(base) == length && std::strncmp(exported, base, length) == 0;
+}
+
+const FunctionInfo *listed(std::string_view name) {
+    for (const FunctionInfo &function : functions)
+        if (function.name == name)
+            return &function;
+    return nullptr;
 }
 
 // Through the loader, so that a copy of the mock with a symbol dropped lacks it here too.
@@ -62,10 +70,17 @@ const char *own_path() {
 Function function_named(const char *name) {
     if (!name)
         return Function::any;
-    for (const FunctionInfo &function : functions)
-        if (std::strcmp(function.name, name) == 0)
-            return static_cast<Function>(&function - functions);
-    refuse(CUDA_ERROR_NOT_FOUND, "the mock exports no function named '%s'", name);
+    // Source code says cuMemAlloc, and for a decade cuda.h has made that cuMemAlloc_v2.
+    constexpr int long_ago = 7000;
+    const FunctionInfo *named = listed(std::string(name).append("_v2"));
+    if (!named || named->since >= long_ago)
+        named = listed(name);
+    if (named)
+        return static_cast<Function>(named - functions);
+    refuse(CUDA_ERROR_NOT_FOUND, "the mock exports no function named '%s'%s", name,
+           std::string_view(name).starts_with("cuda")
+               ? ". Name the driver function behind it, which the trace shows"
+               : "");
 }
 
 void api::cuGetProcAddress(const char *base, void **address, int version, cuuint64_t flags) {

@@ -124,6 +124,9 @@ MODELLED(cuArray3DCreate_v2, 3020, 2)
 MODELLED(cuArrayGetDescriptor_v2, 3020, 2)
 MODELLED(cuArray3DGetDescriptor_v2, 3020, 2)
 MODELLED(cuArrayDestroy, 2000, 1)
+MODELLED(cuMipmappedArrayCreate, 5000, 3)
+MODELLED(cuMipmappedArrayGetLevel, 5000, 3)
+MODELLED(cuMipmappedArrayDestroy, 5000, 1)
 MODELLED(cuTexObjectCreate, 5000, 4)
 MODELLED(cuTexObjectDestroy, 5000, 1)
 MODELLED(cuTexObjectGetResourceDesc, 5000, 2)
@@ -321,7 +324,7 @@ DECLINED(cuMemcpy3DBatchAsync, 12080)
 DECLINED(cuMemcpy3DBatchAsync_v2, 13000)
 #endif
 
-// Every other name in the Toolkit's headers, from list-declined.py.
+// Every other name in the Toolkit's headers, from list-names.py.
 #include "declined.inc"
 
 #undef MODELLED

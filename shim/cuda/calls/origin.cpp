@@ -17,7 +17,7 @@ struct CodeRange {
 
 struct StackWalk {
     CodeRange mock, library;
-    uintptr_t entry = 0;
+    uintptr_t caller = 0, entry = 0;
 };
 
 int note_code(dl_phdr_info *object, size_t /*size*/, void *state) {
@@ -41,6 +41,8 @@ int note_code(dl_phdr_info *object, size_t /*size*/, void *state) {
 _Unwind_Reason_Code visit_frame(_Unwind_Context *frame, void *state) {
     StackWalk &walk = *static_cast<StackWalk *>(state);
     const uintptr_t address = _Unwind_GetIP(frame);
+    if (walk.caller == 0 && !walk.mock.holds(address))
+        walk.caller = address;
     if (walk.library.holds(address))
         walk.entry = address;
     else if (walk.entry != 0 || !walk.mock.holds(address))
@@ -48,14 +50,21 @@ _Unwind_Reason_Code visit_frame(_Unwind_Context *frame, void *state) {
     return _URC_NO_REASON;
 }
 
-} // namespace
-
-const void *library_entry() {
+StackWalk walk_stack() {
     StackWalk walk;
     dl_iterate_phdr(note_code, &walk);
-    if (walk.library.size != 0)
-        _Unwind_Backtrace(visit_frame, &walk);
-    return reinterpret_cast<const void *>(walk.entry);
+    _Unwind_Backtrace(visit_frame, &walk);
+    return walk;
+}
+
+} // namespace
+
+const void *caller_address() {
+    return reinterpret_cast<const void *>(walk_stack().caller);
+}
+
+const void *library_entry() {
+    return reinterpret_cast<const void *>(walk_stack().entry);
 }
 
 bool belongs_to_program(const void *entry) {

@@ -4,6 +4,9 @@
 
 namespace mock {
 
+// Where the driver call that this thread is in was made.
+const void *caller_address();
+
 // If libpitchcopy made the driver call that this thread is in, an address in the function through
 // which the library was entered. Otherwise null. Needs none of the loader's locks.
 const void *library_entry();

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cstdlib>
 #include <string>
+#include <strings.h>
 
 namespace mock {
 namespace {
@@ -24,11 +25,17 @@ uint64_t number(std::string_view text, uint64_t least, uint64_t most) {
 
 uint64_t byte_count(std::string_view text) {
     constexpr uint64_t most = uint64_t{1} << 40;
-    const size_t unit = text.empty() ? text.npos : std::string_view("KMG").find(text.back());
-    if (unit == text.npos)
-        return number(text, 1, most);
-    const size_t shift = 10 * (unit + 1);
-    return number(text.substr(0, text.size() - 1), 1, most >> shift) << shift;
+    const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+    const std::string unit(text.substr(digits.size()));
+    size_t shift = 0;
+    for (const std::string prefix : {"", "K", "M", "G", "T"}) {
+        for (const char *ending : {"", "B", "iB"})
+            if (strcasecmp(unit.c_str(), (prefix + ending).c_str()) == 0)
+                return number(digits, 1, most >> shift) << shift;
+        shift += 10;
+    }
+    invalid("'%s' is not a number of bytes, with K, M, G or T if wanted",
+            std::string(text).c_str());
 }
 
 std::string take_field(std::string_view &text, char separator) {
@@ -84,7 +91,7 @@ void configure(const char *name, const char *value) {
         current.eager = number(value, 0, 1) != 0;
     else if (setting == "KERNELS")
         current.kernels = number(value, 0, 1) != 0;
-    else if (setting == "LEAKS" && std::string_view(value) == "fail")
+    else if (setting == "LEAKS" && strcasecmp(value, "fail") == 0)
         current.leaks = Leaks::fail;
     else if (setting == "LEAKS")
         current.leaks = number(value, 0, 1) ? Leaks::report : Leaks::ignore;

@@ -83,19 +83,16 @@ void check_shape(const CUDA_ARRAY3D_DESCRIPTOR &shape) {
     }
 }
 
-} // namespace
-
-void api::cuArray3DCreate_v2(CUarray *handle, const CUDA_ARRAY3D_DESCRIPTOR *descriptor) {
+shared_ptr<Array> new_array(const CUDA_ARRAY3D_DESCRIPTOR *descriptor) {
     const auto context = current_context();
     check_capture_safety();
-    required(handle);
     check_shape(required(descriptor));
     const Format format = format_of(descriptor->Format);
     const auto blocks = [&](uint64_t extent) {
         return round_up(std::max<uint64_t>(extent, 1), format.block) / format.block;
     };
 
-    const auto array = std::make_shared<Array>();
+    auto array = std::make_shared<Array>();
     array->owner = context->id;
     array->context = handle_of(*context);
     array->descriptor = *descriptor;
@@ -107,7 +104,29 @@ void api::cuArray3DCreate_v2(CUarray *handle, const CUDA_ARRAY3D_DESCRIPTOR *des
         PC_MOCK_ARRAYS, array->row_bytes * array->rows * array->slices, context->device);
     array->tally = std::move(array->storage->tally);
     publish(array);
-    *handle = handle_of(*array);
+    return array;
+}
+
+void destroy_array(const Array &array) {
+    check_capture_safety();
+    await_queued_work(*find<Context>(array.context));
+    withdraw(array.handle);
+}
+
+struct Mipmap : Object {
+    using Handle = CUmipmappedArray;
+    static constexpr const char *noun = "mipmapped array";
+    static constexpr CUresult unknown = CUDA_ERROR_INVALID_HANDLE;
+
+    std::vector<shared_ptr<Array>> levels;
+};
+
+} // namespace
+
+void api::cuArray3DCreate_v2(CUarray *handle, const CUDA_ARRAY3D_DESCRIPTOR *descriptor) {
+    current_context();
+    required(handle);
+    *handle = handle_of(*new_array(descriptor));
 }
 
 void api::cuArrayCreate_v2(CUarray *handle, const CUDA_ARRAY_DESCRIPTOR *descriptor) {
@@ -131,9 +150,49 @@ void api::cuArrayGetDescriptor_v2(CUDA_ARRAY_DESCRIPTOR *descriptor, CUarray han
 
 void api::cuArrayDestroy(CUarray handle) {
     const auto array = find<Array>(handle);
-    check_capture_safety();
-    await_queued_work(*find<Context>(array->context));
-    withdraw(array->handle);
+    if (array->is_level)
+        invalid("a level goes with its mipmapped array");
+    destroy_array(*array);
+}
+
+void api::cuMipmappedArrayCreate(CUmipmappedArray *handle,
+                                 const CUDA_ARRAY3D_DESCRIPTOR *descriptor, unsigned levels) {
+    const auto mipmap = std::make_shared<Mipmap>();
+    mipmap->owner = current_context()->id;
+    required(handle);
+    CUDA_ARRAY3D_DESCRIPTOR shape = required(descriptor);
+    const bool layers = shape.Flags & (CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_CUBEMAP);
+    const auto halve = [](size_t &extent) { return extent > 1 && (extent /= 2) != 0; };
+    try {
+        // The count is clamped to the levels that there can be.
+        for (bool smaller = true; smaller && mipmap->levels.size() < std::max(levels, 1U);) {
+            mipmap->levels.push_back(new_array(&shape));
+            mipmap->levels.back()->is_level = true;
+            smaller = halve(shape.Width);
+            smaller |= halve(shape.Height);
+            smaller |= !layers && halve(shape.Depth);
+        }
+    } catch (...) {
+        for (const auto &level : mipmap->levels)
+            withdraw(level->handle);
+        throw;
+    }
+    publish(mipmap);
+    *handle = handle_of(*mipmap);
+}
+
+void api::cuMipmappedArrayGetLevel(CUarray *array, CUmipmappedArray handle, unsigned level) {
+    const auto mipmap = find<Mipmap>(handle);
+    if (level >= mipmap->levels.size())
+        invalid("level %u is past the last of %zu", level, mipmap->levels.size());
+    required(array) = handle_of(*mipmap->levels[level]);
+}
+
+void api::cuMipmappedArrayDestroy(CUmipmappedArray handle) {
+    const auto mipmap = find<Mipmap>(handle);
+    for (const auto &level : mipmap->levels)
+        destroy_array(*level);
+    withdraw(mipmap->handle);
 }
 
 } // namespace mock

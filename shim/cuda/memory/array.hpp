@@ -13,6 +13,7 @@ struct Array : Object {
 
     CUDA_ARRAY3D_DESCRIPTOR descriptor{};
     uint64_t texel = 0, row_bytes = 0, rows = 0, slices = 0;
+    bool is_level = false; // of a mipmapped array
     CUcontext context = nullptr;
     std::unique_ptr<Storage> storage;
 };

@@ -4,6 +4,7 @@
 #include "memory/copy.hpp"
 
 #include <algorithm>
+#include <exception>
 
 namespace mock {
 
@@ -65,9 +66,21 @@ struct BatchItem {
     CUmemcpySrcAccessOrder order;
 };
 
-// Checks all the copies before it queues any. `failed` gets the index of one that is refused.
+BatchItem checked_item(const BatchItem &item, const Context &user) {
+    if (item.order == CU_MEMCPY_SRC_ACCESS_ORDER_INVALID ||
+        item.order > CU_MEMCPY_SRC_ACCESS_ORDER_ANY)
+        invalid("srcAccessOrder is %d, not from 1 to 3", item.order);
+    if (!checked_copy(item.copy, user))
+        invalid("a copy in a batch cannot be empty");
+    return item;
+}
+
+// What becomes of the copies before one that is refused.
+enum class Earlier { queued, dropped };
+
+// `failed` gets the index of a copy that is refused.
 template <class Item>
-void issue_batch(size_t count, const Item &item, size_t *failed, CUstream handle) {
+void issue_batch(size_t count, const Item &item, size_t *failed, CUstream handle, Earlier earlier) {
     size_t unwanted = 0;
     size_t &index = failed ? *failed : unwanted;
     index = SIZE_MAX;
@@ -76,22 +89,27 @@ void issue_batch(size_t count, const Item &item, size_t *failed, CUstream handle
         refuse(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "a batch cannot be captured");
     if (count == 0 || stream->is_legacy())
         invalid("a batch needs at least one copy, and a stream other than the legacy one");
-    bool read_now = false;
-    for (index = 0; index < count; ++index) {
-        const BatchItem one = item(index);
-        if (one.order == CU_MEMCPY_SRC_ACCESS_ORDER_INVALID ||
-            one.order > CU_MEMCPY_SRC_ACCESS_ORDER_ANY)
-            invalid("srcAccessOrder is %d, not from 1 to 3", one.order);
-        if (!checked_copy(one.copy, *stream->context))
-            invalid("a copy in a batch cannot be empty");
-        read_now |= one.order == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL;
+    std::vector<BatchItem> accepted;
+    std::exception_ptr refusal;
+    try {
+        for (index = 0; index < count; ++index)
+            accepted.push_back(checked_item(item(index), *stream->context));
+        index = SIZE_MAX;
+    } catch (const Refusal &) {
+        if (earlier == Earlier::dropped)
+            throw;
+        refusal = std::current_exception();
     }
-    index = SIZE_MAX;
     // A batch has no order, and the last going first shows up a program that counts on one.
-    for (size_t i = count; i-- > 0;)
-        issue(item(i).copy, stream, Form::async);
+    bool read_now = false;
+    for (auto one = accepted.rbegin(); one != accepted.rend(); ++one) {
+        issue(one->copy, stream, Form::async);
+        read_now |= one->order == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL;
+    }
     if (read_now)
         synchronize(stream);
+    if (refusal)
+        std::rethrow_exception(refusal);
 }
 
 } // namespace
@@ -113,7 +131,7 @@ void api::cuMemcpyBatchAsync(CUdeviceptr *dsts, CUdeviceptr *srcs, size_t *sizes
             linear(CU_MEMORYTYPE_UNIFIED, dsts[i], CU_MEMORYTYPE_UNIFIED, srcs[i], sizes[i]),
             attributes[which].srcAccessOrder};
     };
-    issue_batch(count, item, failed, stream);
+    issue_batch(count, item, failed, stream, Earlier::queued);
 }
 
 void api::cuMemcpyBatchAsync_v2(CUdeviceptr *dsts, CUdeviceptr *srcs, size_t *sizes, size_t count,
@@ -132,7 +150,7 @@ void api::cuMemcpy3DBatchAsync(size_t count, CUDA_MEMCPY3D_BATCH_OP *ops, size_t
     const auto item = [&](size_t i) {
         return BatchItem{from_batch(ops[i]), ops[i].srcAccessOrder};
     };
-    issue_batch(count, item, failed, stream);
+    issue_batch(count, item, failed, stream, Earlier::dropped);
 }
 
 void api::cuMemcpy3DBatchAsync_v2(size_t count, CUDA_MEMCPY3D_BATCH_OP *ops,

@@ -2,16 +2,10 @@
 #ifndef TESTS_MOCK_ANSWERS_H
 #define TESTS_MOCK_ANSWERS_H
 
-#include "../driver.h"
+#include "table.h"
 
-__attribute__((format(printf, 2, 3))) void answer(const char *question, const char *format, ...);
 void answer_result(const char *question, CUresult result);
-/* The question is "`call`: `what`". The text lasts until the next use. */
-const char *about(const char *call, const char *what);
-/* What the tables have for a question. */
-const char *listed_answer(const char *question);
-/* For a question that this driver or Toolkit is too old for. */
-#define UNASKABLE "cannot be asked"
+#define ASK_CALL(what, name, ...) answer_result(about(#name, what), TRY(name, __VA_ARGS__))
 
 void answer_attributes(const char *what, CUdeviceptr address, CUdeviceptr base);
 
@@ -19,11 +13,13 @@ void answer_attributes(const char *what, CUdeviceptr address, CUdeviceptr base);
  */
 /* clang-format off */
 #define PROBES(X)                                                                                  \
-    X(start_up) X(device_attributes) X(allocation) X(plane_copies) X(volume_copies) X(fills)       \
+    X(start_up) X(loading)                                                                         \
+    X(device_attributes) X(allocation) X(plane_copies) X(volume_copies) X(fills)                   \
     X(no_context) X(huge_copies) X(kinds_of_memory) X(virtual_ranges) X(access_flags) X(arrays)    \
     X(waiting) X(host_functions) X(copy_nodes) X(pageable_in_graphs) X(layers_of_one_row)          \
     X(captures) X(child_graphs) X(user_objects) X(entry_points) X(other_context) X(zero_strides)   \
-    X(forbidden_memory) X(reset) X(stray_kernel)
+    X(host_mappings) X(host_pools) X(graph_memory) X(batches) X(sharing) X(advice)                \
+    X(event_nodes) X(forbidden_memory) X(reset) X(stray_kernel)
 /* clang-format on */
 
 #define DECLARE_PROBE(name) void probe_##name(void **state);

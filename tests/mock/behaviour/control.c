@@ -143,6 +143,12 @@ static void what_is_not_modelled_says_so(NO_STATE) {
     CUmodule module = NULL;
     GIVES(CUDA_ERROR_NOT_SUPPORTED, cuCtxSetLimit, CU_LIMIT_STACK_SIZE, 1024);
     GIVES(CUDA_ERROR_NO_BINARY_FOR_GPU, cuModuleLoadData, &module, "any image");
+    CUlibrary library = NULL;
+    GIVES(CUDA_ERROR_NO_BINARY_FOR_GPU, cuLibraryLoadData, &library, "any image", NULL, NULL, 0,
+          NULL, NULL, 0);
+    CUresult (*declined)(void) = entry_point("cuStreamCopyAttributes", 12000, 2);
+    assert_ptr_equal(declined, needed_symbol("cuStreamCopyAttributes_ptsz"));
+    assert_int_equal(declined(), CUDA_ERROR_NOT_SUPPORTED);
 }
 
 static CUstream stream_at_exit;

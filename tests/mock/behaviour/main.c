@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 extern const group control_group, deferral_group, devices_group, graphs_group, memory_group,
-    threads_group;
+    nodes_group, sharing_group, threads_group;
 
 download prepare_download(void) {
     const download made = {device_memory(4), pinned_memory(4)};
@@ -36,8 +36,8 @@ int main(int argc, char **argv) {
         fputs("the mock is not preloaded\n", stderr);
         return EXIT_FAILURE;
     }
-    const group *groups[] = {&control_group, &deferral_group, &devices_group,
-                             &graphs_group,  &memory_group,   &threads_group};
+    const group *groups[] = {&control_group, &deferral_group, &devices_group, &graphs_group,
+                             &memory_group,  &nodes_group,    &sharing_group, &threads_group};
     size_t ran = 0;
     size_t passed = 0;
     for (size_t g = 0; g < COUNT(groups); ++g)

@@ -74,6 +74,32 @@ static void the_cpu_reaches_a_host_mapping_only_with_access(NO_STATE) {
     assert_int_equal(LIVE(PINNED_MEMORY), 0);
 }
 
+static void bytes_pass_through_arrays_of_one_row(NO_STATE) {
+    use_device(0);
+    CUarray first = new_array(CU_AD_FORMAT_UNSIGNED_INT8, 1, 8, 0, 0);
+    CUarray second = new_array(CU_AD_FORMAT_UNSIGNED_INT8, 1, 8, 0, 0);
+    const CUdeviceptr device = device_memory(4);
+    char back[4] = "";
+    MUST(cuMemcpyHtoA, first, 1, "abc", 4);
+    MUST(cuMemcpyAtoA, second, 4, first, 1, 4);
+    MUST(cuMemcpyAtoD, device, second, 4, 4);
+    MUST(cuMemcpyDtoA, first, 3, device, 4);
+    MUST(cuMemcpyAtoH, back, first, 3, 4);
+    assert_string_equal(back, "abc");
+    GIVES(CUDA_ERROR_INVALID_VALUE, cuMemcpyAtoH, back, first, 5, 4);
+}
+
+static void sync_memops_makes_a_blocking_fill_wait(NO_STATE) {
+    use_device(0);
+    const download bytes = queue_download(NULL);
+    const unsigned on = 1;
+    MUST(cuMemsetD8, bytes.device, 8, 1);
+    assert_int_equal(*bytes.host, 0);
+    MUST(cuPointerSetAttribute, &on, CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, bytes.device);
+    MUST(cuMemsetD8, bytes.device, 9, 1);
+    assert_int_equal(*bytes.host, 7);
+}
+
 static void freed_addresses_are_not_reused_at_once(NO_STATE) {
     use_device(0);
     const CUdeviceptr freed = device_memory(VOLUME);
@@ -300,7 +326,8 @@ static void strict_overlap_is_exact(NO_STATE) {
 }
 
 GROUP(memory, T(fresh_memory_is_poison_and_costs_nothing), T(the_cpu_reaches_only_live_host_memory),
-      T(the_cpu_reaches_a_host_mapping_only_with_access), T(freed_addresses_are_not_reused_at_once),
+      T(the_cpu_reaches_a_host_mapping_only_with_access), T(bytes_pass_through_arrays_of_one_row),
+      T(sync_memops_makes_a_blocking_fill_wait), T(freed_addresses_are_not_reused_at_once),
       T(a_pool_free_is_ordered_with_its_stream_alone),
       T(a_captured_allocation_has_bytes_only_while_its_graph_runs), T(copies_equal_a_plain_loop),
       T(fills_write_their_rows_alone), T(arrays_keep_texels_in_place),

@@ -1,0 +1,20 @@
+// The contexts behind the runtime's devices. It uses whichever is current, and otherwise the
+// primary context of the thread's device, which it retains for good. Any thread may call.
+#pragma once
+
+#include "headers.hpp"
+
+namespace mock::runtime {
+
+void need_driver();
+// Makes sure that a context is current, and returns its device.
+int need_context();
+CUcontext current_context();
+// Null if none is current.
+CUcontext context_on_top();
+
+int checked_device(int device);
+// Starts it, if it is not active.
+CUcontext primary_context(int device);
+
+} // namespace mock::runtime

@@ -1,0 +1,1 @@
+../cuda-13/meson.build
