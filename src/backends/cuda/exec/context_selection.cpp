@@ -1,5 +1,7 @@
 #include "backends/cuda/exec/context_selection.hpp"
 
+#include "backends/cuda/driver/handles.hpp"
+
 namespace pitchcopy::cuda {
 
 [[gnu::hot]] ContextSelection::ContextSelection(const pc_options &options, Purpose purpose)
