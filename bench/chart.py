@@ -89,14 +89,19 @@ def against_driver(rival: str, cases: list[Case]) -> Figure:
     return figure
 
 
-def against_best_peer(title: str, name_peers: bool, cases: list[Case]) -> Figure:
-    """A bar for each job. One with no peer is set against the dense copy."""
+def against_best_peer(title: str, in_full: bool, cases: list[Case]) -> Figure:
+    """A bar for each job. One with no peer is set against the dense copy.
+
+    A label in full also names the direction and the peer.
+    """
     ratios = {}
     for case in cases:
         peers = {name: us for name, us in case.times.items() if us and name not in NOT_PEERS}
         peer = min(peers, key=peers.__getitem__, default="dense")
         if ratio := case.ratio(peer, "pitchcopy"):
-            ratios[f"{case.shape}, against {peer}" if name_peers else case.shape] = ratio
+            direction = DIRECTIONS.get(case.direction, "").lower()
+            label = f"{case.shape}, {direction}, against {peer}" if in_full else case.shape
+            ratios[label] = ratio
     if not ratios:
         raise ValueError("there are no results of pitchcopy beside a peer")
     figure = Figure(figsize=(10, 1.1 + 0.22 * len(ratios)), layout="constrained")
@@ -122,7 +127,8 @@ def shares_of_dense(cases: list[Case]) -> Figure:
                 if shares:
                     mean, worst = geometric_mean(shares.values()), min(shares.values())
                     text = f"{label} {mean:.2f}, {worst:.2f}"
-                    axes.scatter(shares.keys(), shares.values(), 12, color, marker, label=text)
+                    look = {"s": 12, "color": color, "marker": marker, "label": text}
+                    axes.scatter(list(shares), list(shares.values()), **look)
             axes.axhline(1, color=GREY, linewidth=0.8)
             axes.set_xticks([])
             style(axes, f"{DIRECTIONS[direction]}: {len(panel)} {suite}", "y")

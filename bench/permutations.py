@@ -176,7 +176,7 @@ def main() -> int:
         device = torch.cuda.get_device_name() if buffers.on_device else cpus
         print(f"{direction}: {device}, PyTorch {torch.__version__}")
         for suite, case in work:
-            result = Case(suite, case.name, direction, pace, device)
+            result = Case(suite, case.name, direction, device, pace)
             for each in measure(case, buffers, options):
                 us = result.times[each.name] = None if each.problem else median(each.samples)
                 outcome = ["ok", f"{us:.2f}"] if us else ["failed", ""]

@@ -11,9 +11,18 @@ namespace pitchcopy::bench {
 // Functions of release 1.0 alone, so that every release has them.
 #define PC_BENCH_LIBRARY_FUNCTIONS(X)                                                              \
     X(pc_prepare)                                                                                  \
-    X(pc_trim) X(pc_memcpy2d) X(pc_memcpy3d) X(pc_memcpynd) X(pc_plan_create) X(pc_plan_destroy)   \
-        X(pc_plan_clear) X(pc_plan_addnd) X(pc_plan_add_indexed) X(pc_plan_run) X(pc_plan_explain) \
-            X(pc_graph_add)
+    X(pc_trim)                                                                                     \
+    X(pc_memcpy2d)                                                                                 \
+    X(pc_memcpy3d)                                                                                 \
+    X(pc_memcpynd)                                                                                 \
+    X(pc_plan_create)                                                                              \
+    X(pc_plan_destroy)                                                                             \
+    X(pc_plan_clear)                                                                               \
+    X(pc_plan_addnd)                                                                               \
+    X(pc_plan_add_indexed)                                                                         \
+    X(pc_plan_run)                                                                                 \
+    X(pc_plan_explain)                                                                             \
+    X(pc_graph_add)
 
 struct LibraryBuild {
 // NOLINTNEXTLINE(bugprone-macro-parentheses)

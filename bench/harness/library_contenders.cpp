@@ -5,10 +5,10 @@
 namespace pitchcopy::bench {
 namespace {
 
-pc_options async_options(const Job &job) {
+pc_options options_for(const Job &job) {
     pc_options options = {};
     options.struct_size = sizeof options;
-    options.flags = PC_FLAG_ASYNC;
+    options.flags = job.flags;
     options.stream = reinterpret_cast<pc_stream>(job.gpu->stream());
     return options;
 }
@@ -123,21 +123,21 @@ Prepared single_copy(const Job &job) {
 }
 
 Prepared single_copy_with_threads(const Job &job, uint32_t max_host_threads) {
-    pc_options options = async_options(job);
+    pc_options options = options_for(job);
     options.max_host_threads = max_host_threads;
     return {copy_call(job, options), explain(plan_of(job), options, *job.build)};
 }
 
 Prepared plan_rerun(const Job &job) {
     const Plan plan = plan_of(job);
-    const pc_options options = async_options(job);
+    const pc_options options = options_for(job);
     return {[build = job.build, plan, options] { call(build->pc_plan_run, plan.get(), &options); },
             explain(plan, options, *job.build)};
 }
 
 Prepared plan_refill(const Job &job) {
     return {[build = job.build, plan = new_plan(*job.build), filler = Filler(job),
-             options = async_options(job)] {
+             options = options_for(job)] {
         build->pc_plan_clear(plan.get());
         filler.fill(plan);
         call(build->pc_plan_run, plan.get(), &options);

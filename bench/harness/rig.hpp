@@ -18,6 +18,7 @@ struct Job {
     std::byte *dst;
     const std::byte *src;
     const LibraryBuild *build = &linked_build;
+    uint32_t flags = PC_FLAG_ASYNC; // of the library's calls
 };
 
 // The loaded workload's result, or that of one contiguous copy of as many bytes.

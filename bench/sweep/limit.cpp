@@ -8,11 +8,11 @@
 namespace pitchcopy::bench {
 namespace {
 
-double best_dense_us(Rig &rig, const Workload &dense, Direction direction) {
+double best_dense_us(Rig &rig, const Workload &dense, Direction direction, bool paced) {
     rig.load(dense);
     std::optional<double> best;
     const std::vector<Result> results =
-        measure(rig, direction, {dense_contender(), {"pitchcopy", single_copy}}, {15});
+        measure(rig, direction, {dense_contender(), {"pitchcopy", single_copy}}, {15, {}, paced});
     for (const Result &result : results)
         if (result.time())
             best = std::min(best.value_or(result.median_us), result.median_us);
@@ -58,13 +58,14 @@ uint64_t sectors_touched(const View &view, uint64_t offset, int64_t Axis::*strid
     return sectors[offset % sector_bytes];
 }
 
-Limits::Limits(Rig &rig, const Workload &large_dense, const std::vector<Direction> &directions) {
+Limits::Limits(Rig &rig, const Workload &large_dense, const std::vector<Direction> &directions,
+               bool paced) {
     const Workload tiny = workload_of("tiny", {dense_shape(sector_bytes, 1)});
     const auto learn = [&](Direction direction) {
         if (speeds_.contains(direction.name))
             return;
-        const double floor_us = best_dense_us(rig, tiny, direction);
-        const double large_us = best_dense_us(rig, large_dense, direction);
+        const double floor_us = best_dense_us(rig, tiny, direction, paced);
+        const double large_us = best_dense_us(rig, large_dense, direction, paced);
         // The mock's two times can come in either order.
         const double moving_us = std::max(large_us - floor_us, large_us / 2);
         speeds_[direction.name] = {floor_us, static_cast<double>(large_dense.bytes) / moving_us};

@@ -14,7 +14,8 @@ uint64_t sectors_touched(const View &view, uint64_t offset, int64_t Axis::*strid
 // Measured on dense copies, by the driver or by pitchcopy, whichever is faster.
 class Limits {
 public:
-    Limits(Rig &rig, const Workload &large_dense, const std::vector<Direction> &directions);
+    Limits(Rig &rig, const Workload &large_dense, const std::vector<Direction> &directions,
+           bool paced);
 
     // The launch floor, plus the longest of: each memory's sectors over its bandwidth, and the
     // bytes copied over the link's.

@@ -40,6 +40,8 @@ int run(int argc, char **argv) {
     arguments.list("only", settings.workloads, "Only these, as r17 or column, in each direction");
     arguments.list("set", settings.thresholds, "Change a routing threshold: name=value");
     arguments.count("seconds", settings.seconds, "Start no shape after this long");
+    arguments.flag("blocking", settings.blocking,
+                   "Time blocking copies, which may stage pinned memory, and not async ones");
     add_run_options(arguments, settings);
     arguments.parse();
 

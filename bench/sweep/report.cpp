@@ -38,11 +38,11 @@ struct Findings {
     std::string verdicts, worst;
 };
 
-void judge_against_driver(const std::vector<SweepRow> &rows, Findings &findings) {
+void judge_against_driver(const std::vector<SweepRow> &rows, bool paced, Findings &findings) {
     Ranking ranking;
     size_t untimed = 0;
     for (const Direction &direction : all_directions) {
-        Target target = never_slower_than_driver(direction, false);
+        Target target = never_slower_than_driver(direction, paced);
         for (const SweepRow &row : rows) {
             if (row.direction != direction || row.workload->shapes.empty())
                 continue;
@@ -51,7 +51,7 @@ void judge_against_driver(const std::vector<SweepRow> &rows, Findings &findings)
                 continue;
             }
             const auto value =
-                against_driver(direction, false, row.race.time("chosen"), row.race.time("driver"));
+                against_driver(direction, paced, row.race.time("chosen"), row.race.time("driver"));
             target.figures.push_back({row.workload->name + (row.cold ? " cold" : ""), value});
             ranking.add(row, value);
         }
@@ -83,21 +83,13 @@ std::optional<double> percent_of_limit(const SweepRow &row) {
     return ratio(100 * row.limit_us, row.race.time("chosen"));
 }
 
-void judge_against_limit(const std::vector<SweepRow> &rows, Findings &findings) {
+// No target: on narrow rows the memory itself falls far short of the limit (sector_costs.py).
+void rank_against_limit(const std::vector<SweepRow> &rows, Findings &findings) {
     Ranking ranking;
-    Target each{"d2d, cold, 16 MiB and more: % of the limit", Bound::at_least, 60, {}};
-    for (const SweepRow &row : rows) {
-        if (row.cold && row.workload->bytes >= 16 * MiB) {
-            each.figures.push_back({row.workload->name, percent_of_limit(row)});
+    for (const SweepRow &row : rows)
+        if (row.cold && row.workload->bytes >= 16 * MiB)
             ranking.add(row, percent_of_limit(row));
-        }
-    }
-    findings.verdicts += verdict({each.text + ", geometric mean",
-                                  Bound::at_least,
-                                  85,
-                                  {{"", geometric_mean(each.figures)}}});
-    findings.verdicts += verdict(each);
-    findings.worst += ranking.worst("% of the limit", Bound::at_least, 100);
+    findings.worst += ranking.worst("% of the limit, cold and from 16 MiB", Bound::at_least, 100);
 }
 
 std::string means(const std::vector<SweepRow> &rows, Direction direction, bool cold) {
@@ -171,11 +163,11 @@ std::string describe(const SweepRow &row) {
     return text + formatted(" limit %.1f", row.limit_us);
 }
 
-std::string sweep_summary(const std::vector<SweepRow> &rows) {
+std::string sweep_summary(const std::vector<SweepRow> &rows, bool paced) {
     Findings findings;
-    judge_against_driver(rows, findings);
+    judge_against_driver(rows, paced, findings);
     judge_choice(rows, findings);
-    judge_against_limit(rows, findings);
+    rank_against_limit(rows, findings);
     std::string text = findings.worst + "\n";
     for (const Direction &direction : all_directions)
         text += means(rows, direction, false) + means(rows, direction, true);

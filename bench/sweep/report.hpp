@@ -18,6 +18,6 @@ std::vector<std::string> sweep_fields(const SweepRow &row);
 
 // The shape, and every time measured for it, on one line.
 std::string describe(const SweepRow &row);
-std::string sweep_summary(const std::vector<SweepRow> &rows);
+std::string sweep_summary(const std::vector<SweepRow> &rows, bool paced);
 
 } // namespace pitchcopy::bench

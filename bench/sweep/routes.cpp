@@ -21,7 +21,8 @@ const std::array<Forced, way_names.size()> forcings = {{{Route::engine, {}},
 // Past these predictions, the driver's copy is timed once, or not at all.
 constexpr double slow_us = 10'000, hopeless_us = 150'000;
 
-Prepared forced_copy(const Job &job, const Forced &forcing) {
+Prepared forced_copy(Job job, uint32_t flags, const Forced &forcing) {
+    job.flags = flags;
     gpu::forced() = forcing;
     Prepared copy = single_copy(job);
     copy.run = [forcing, run = copy.run] {
@@ -31,7 +32,7 @@ Prepared forced_copy(const Job &job, const Forced &forcing) {
     return copy;
 }
 
-// An explanation starts with the route, and for a kernel goes on with "(method)".
+// An explanation starts with the route, and for a kernel goes on with "(its name)".
 std::string way_in(const std::string &explanation) {
     const std::string kernel = "kernel (";
     const size_t start = explanation.starts_with(kernel) ? kernel.size() : 0;
@@ -48,18 +49,19 @@ double predicted_view_us(const View &view) {
 }
 
 // From the driver's cost for each row on an H100; its time for the bytes is left out.
-double predicted_driver_us(const Job &job) {
+double predicted_driver_us(const Job &job, bool by_3d_call) {
     if (job.workload->shapes.empty())
         return predicted_view_us(job.workload->views.front());
     const Shape &shape = job.workload->shapes.front();
     double row_ns = job.direction == d2d ? 0.6 : 2;
     if (job.direction.has_pageable_side())
-        row_ns = shape.depth > 1 ? 250 : 6;
+        row_ns = by_3d_call && shape.depth > 1 ? 250 : 6;
     return static_cast<double>(shape.height * shape.depth) * row_ns / 1000;
 }
 
 void add_unless_hopeless(std::vector<Contender> &contenders, Contender contender, const Job &job) {
-    const double predicted_us = predicted_driver_us(job);
+    const bool by_3d_call = contender.name == "driver" || contender.name == "engine";
+    const double predicted_us = predicted_driver_us(job, by_3d_call);
     contender.known_slow = predicted_us > slow_us;
     if (predicted_us < hopeless_us)
         contenders.push_back(std::move(contender));
@@ -68,11 +70,11 @@ void add_unless_hopeless(std::vector<Contender> &contenders, Contender contender
 // The chosen way is timed once, as "chosen", so that noise cannot make it lose to itself.
 std::vector<Contender> contenders_for(const Job &job, const std::string &chosen) {
     std::vector<Contender> contenders = {
-        {"chosen", [](const Job &same) { return forced_copy(same, {}); }}};
-    const bool has_driver_form = !job.workload->shapes.empty();
+        {"chosen", [flags = job.flags](const Job &same) { return forced_copy(same, flags, {}); }}};
     for (size_t i = 0; i < way_names.size(); ++i) {
-        const Contender way = {way_names[i],
-                               [i](const Job &same) { return forced_copy(same, forcings[i]); }};
+        const Contender way = {way_names[i], [i, flags = job.flags](const Job &same) {
+                                   return forced_copy(same, flags, forcings[i]);
+                               }};
         try {
             if (way.name == chosen || way_in(way.prepare(job).route) != way.name)
                 continue;
@@ -84,8 +86,9 @@ std::vector<Contender> contenders_for(const Job &job, const std::string &chosen)
         else
             contenders.push_back(way);
     }
-    if (has_driver_form)
-        add_unless_hopeless(contenders, {"driver", driver_loop}, job);
+    if (!job.workload->shapes.empty())
+        for (const Contender &driver_call : driver_contenders(job.workload->shapes.front()))
+            add_unless_hopeless(contenders, driver_call, job);
     return contenders;
 }
 
@@ -104,22 +107,27 @@ std::string Race::best() const {
     return best;
 }
 
-Race race_routes(Rig &rig, Direction direction, const Timing &timing) {
+Race race_routes(Rig &rig, Direction direction, uint32_t flags, const Timing &timing) {
     Race race;
-    const Job job = rig.job(direction);
+    Job job = rig.job(direction);
+    job.flags = flags;
     try {
-        race.reason = forced_copy(job, {}).route;
+        race.reason = forced_copy(job, flags, {}).route;
     } catch (const std::runtime_error &failure) {
         race.failures.push_back(std::string("explain: ") + failure.what());
         return race;
     }
     race.chosen = way_in(race.reason);
-    for (const Result &result : measure(rig, direction, contenders_for(job, race.chosen), timing)) {
-        if (result.time())
-            race.times_us[result.contender] = result.median_us;
-        else
+    const std::vector<Result> results =
+        measure(rig, direction, contenders_for(job, race.chosen), timing);
+    for (const Result &result : results) {
+        if (!result.time())
             race.failures.push_back(result.contender + ": " + result.problem);
+        else if (!result.contender.starts_with("driver"))
+            race.times_us[result.contender] = result.median_us;
     }
+    if (const auto time = best_driver_time(results))
+        race.times_us["driver"] = *time;
     gpu::forced() = {};
     if (const auto time = race.time("chosen"))
         race.times_us[race.chosen] = *time;

@@ -5,12 +5,14 @@
 
 namespace pitchcopy::bench {
 
-// Routes, with the kernel's methods in place of the kernel.
-inline constexpr std::array way_names = {"engine", "vectorized", "realigned", "tile", "staged", "host"};
+// Routes, with each kernel's name in place of the route "kernel".
+inline constexpr std::array way_names = {"engine", "vectorized", "realigned",
+                                         "tile",   "staged",     "host"};
 
 struct Race {
     std::string chosen, reason;
-    // By way, and "chosen" and "driver". One that does not apply, or is hopeless, is absent.
+    // By way, and "chosen" and "driver", the driver's best call. One that does not apply, or is
+    // hopeless, is absent.
     std::map<std::string, double> times_us;
     std::vector<std::string> failures;
 
@@ -19,6 +21,7 @@ struct Race {
     std::string best() const;
 };
 
-Race race_routes(Rig &rig, Direction direction, const Timing &timing);
+// `flags` are those of the library's calls.
+Race race_routes(Rig &rig, Direction direction, uint32_t flags, const Timing &timing);
 
 } // namespace pitchcopy::bench

@@ -61,7 +61,7 @@ public:
             "dense", {gpu_.is_mock() ? dense_shape(KiB, 16) : dense_shape(16 * KiB, 16 * KiB)});
         rig_.reserve({&dense, 1});
         rig_.reserve(workloads_);
-        const Limits limits(rig_, dense, directions);
+        const Limits limits(rig_, dense, directions, !settings_.back_to_back);
 
         // A random shape gets one direction, unless it was asked for by name.
         const bool in_turn = is_random(settings_) && settings_.workloads.empty();
@@ -79,7 +79,8 @@ public:
         } catch (const std::exception &failure) {
             tally_.stop(failure.what());
         }
-        const std::string text = sweep_summary(rows_) + conditions(limits) + tally_.text();
+        const std::string text =
+            sweep_summary(rows_, !settings_.back_to_back) + conditions(limits) + tally_.text();
         std::fputs(text.c_str(), settings_.csv_path == "-" ? stderr : stdout);
         return tally_.passed();
     }
@@ -99,7 +100,7 @@ private:
             timing.before_each = [this] { evictor_.evict(); };
         const SweepRow &row = rows_.emplace_back(
             SweepRow{&workload, direction, cold, limits.limit_us(workload.views.front(), direction),
-                     race_routes(rig_, direction, timing)});
+                     race_routes(rig_, direction, settings_.blocking ? 0 : PC_FLAG_ASYNC, timing)});
         csv_.write(sweep_fields(row));
         if (!settings_.quiet)
             std::fprintf(stderr, "%s\n", describe(row).c_str());
@@ -116,6 +117,8 @@ private:
             text += "cold times follow a copy, and include writing its lines back\n";
         text +=
             formatted("%zu of %zu shapes in %.0f s", done_, workloads_.size(), elapsed_seconds());
+        text += settings_.back_to_back ? ", back to back" : ", paced";
+        text += settings_.blocking ? ", blocking" : ", async";
         if (is_random(settings_))
             text += formatted(", seed %lu", settings_.seed);
         for (const std::string &threshold : settings_.thresholds)

@@ -14,7 +14,7 @@ struct SweepSettings {
     std::string csv_path;
     uint32_t budget_ms = 4, seconds = 0;
     int32_t device = 0;
-    bool back_to_back = false, quiet = false;
+    bool blocking = false, back_to_back = false, quiet = false;
 };
 
 // Returns whether every copy ran and was right. A missed speed target is only reported.

@@ -9,8 +9,23 @@
 #include <cstdlib>
 
 namespace pitchcopy::tool {
+namespace {
+
+// A back end describes the kernels only of the devices on which it has tried to load them.
+void prepare_devices() {
+    int32_t count = 0;
+    pc_device_count(&count, nullptr);
+    pc_error error;
+    for (int32_t device = 0; device < count; ++device)
+        if (pc_prepare(device, &error) != PC_OK)
+            std::printf("device %d cannot be set up: %s\n", device, error.message);
+}
+
+} // namespace
 
 int info_subcommand(Arguments &arguments) {
+    bool try_kernels = false;
+    arguments.flag("kernels", try_kernels, "Set up each device, and show whether the kernels load");
     arguments.parse();
     const uint32_t version = pc_version();
     std::printf("pitchcopy %u.%u.%u\n", version / 10000, version / 100 % 100, version % 100);
@@ -22,6 +37,8 @@ int info_subcommand(Arguments &arguments) {
     for (int32_t device = 0; device < count; ++device)
         pc_prepare(device, nullptr);
 
+    if (try_kernels)
+        prepare_devices();
     char backends[8192];
     bench::call(pc_backend_describe, backends, sizeof backends);
     std::printf("%s%s", backends, std::string_view(backends).ends_with('\n') ? "" : "\n");

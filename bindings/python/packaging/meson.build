@@ -8,11 +8,13 @@ foreach name : ['cu13', 'cuda_runtime']
                        check: false)
   nvidia_folders += {name: answer.stdout().strip()}
 endforeach
+cuda_12 = nvidia_folders['cuda_runtime']
 
 library = subproject('pitchcopy', version: meson.project_version(), default_options: {
   'python_package': true,
   'tools': 'enabled',
   'toolkit': nvidia_folders['cu13'],
+  'other_cuda_headers': cuda_12 == '' ? '' : cuda_12 / 'include',
 })
 pitchcopy_dep = library.get_variable('pitchcopy_dep')
 

@@ -36,6 +36,11 @@ class Programs(unittest.TestCase):
         for part in ("cuda", "host", "devices: 2", "  1: "):
             self.assertIn(part, text)
 
+    def test_info_tries_the_kernels_when_asked(self):
+        self.assertNotIn("kernels on device", self.output(COMMAND, "info"))
+        text = self.output(COMMAND, "info --kernels", PITCHCOPY_MOCK_DEVICES="2")
+        self.assertIn("kernels on device 1: ", text)
+
     def test_explain_gives_layout_and_route(self):
         text = self.output(COMMAND, "explain --width 480 --height 3 --src-pitch 512")
         self.assertIn("2D[480x3, src_pitch=512, dst_pitch=480]", text)

@@ -19,7 +19,8 @@ if wanted['tools'].allowed()
   test('bench-memory', pitchcopy_program, args: ['bench', '--suite=memory', quickly],
        kwargs: on_mock)
   test('sweep', sweep_program, args: ['--count=60', quickly], kwargs: on_mock)
-  test('sweep-named', sweep_program, args: ['--shapes', '--views', quickly], kwargs: on_mock)
+  test('sweep-named', sweep_program, args: ['--shapes', '--views', '--blocking', quickly],
+       kwargs: on_mock)
 
   # The preload is for the programs alone: a sanitizer's runtime would bring Python down.
   test('command', find_program('python3'),
