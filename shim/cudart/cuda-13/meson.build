@@ -13,6 +13,7 @@ runtime_archive = static_library('cudart_static', runtime_sources, runtime_lists
   gnu_symbol_visibility: 'inlineshidden',
   pic: true,
   install: true,
+  install_tag: 'runtime', # so that the wheel has it
   install_dir: mock_install_dir / 'cuda-' + major,
 )
 mock_runtimes += {major: shared_library('cudart',
