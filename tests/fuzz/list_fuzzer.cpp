@@ -83,7 +83,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     } else if (error.other_index != PC_NO_INDEX) {
         REQUIRE(error.other_index < error.index && error.index < effects.size());
         REQUIRE(overlap(std::array{effects[error.index], effects[error.other_index]}, allowed));
-    } else if (!read_options(options).refused()) {
+    } else if (!read_options(options).allows(status)) {
         REQUIRE(error.index < effects.size() && effects[error.index].verdict.allows(status));
     }
     world.verify();

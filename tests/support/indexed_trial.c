@@ -329,8 +329,10 @@ void check_indexed(indexed_recipe recipe, CUstream stream) {
     const bool read_on_device = is_read_on_device(recipe.dst_values) ||
                                 is_read_on_device(recipe.src_values) || recipe.device_count;
     const bool has_kernels = kernels_expected() && !(options.flags & PC_FLAG_NO_KERNELS);
-    const bool recordable =
-        !read_on_device || has_kernels || (recipe.from != DEVICE && recipe.to != DEVICE);
+    const bool on_host = recipe.from != DEVICE && recipe.to != DEVICE;
+    /* Blocks that may overlap go through scratch memory on the device. */
+    const bool uses_device = !on_host || recipe.in_place;
+    const bool recordable = !read_on_device || has_kernels || !uses_device;
     const uint64_t way = random_between(AT_ONCE, recordable ? AS_NODE : PLANNED);
     note("%s: %zu pairs in %zu layers, %s to %s, values in kinds %d to %d of %u bytes, index flags "
          "%u, device count %d, flags %u, max_blocks %u: %s",
