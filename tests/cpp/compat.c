@@ -205,12 +205,12 @@ TEST(the_runtimes_2d_forms_with_arrays) {
     CU(cuArrayDestroy, (CUarray)second);
 }
 
-/* The extent and the array's origin count texels, and the pointer's origin counts bytes. */
+/* With an array, the extent and both origins count texels. */
 TEST(the_runtimes_3d_forms) {
     cudaArray_t array = array_new(4, CU_AD_FORMAT_UNSIGNED_INT16, 1);
     buffer device = buffer_new(DEVICE, 8);
-    char from[] = "-ab-cd-ef-gh", back[] = "........";
-    const struct cudaMemcpy3DParms up = {.srcPtr = {from, 3, 3, 2},
+    char from[] = "--ab--cd--ef--gh", back[] = "........";
+    const struct cudaMemcpy3DParms up = {.srcPtr = {from, 4, 4, 2},
                                          .srcPos = {1, 0, 0},
                                          .dstArray = array,
                                          .dstPos = {15, 6, 2},

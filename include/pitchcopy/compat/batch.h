@@ -14,33 +14,34 @@ static inline CUarray pc_compat_operand_array_(const CUmemcpy3DOperand *operand)
 /* An operand of unknown type leaves its side unset, which the library refuses. */
 #define PC_COMPAT_SET_OPERAND_(copy, side, operand, element)                                       \
     if (pc_compat_operand_array_(&(operand)) != NULL) {                                            \
-        PC_COMPAT_SET_ARRAY_(copy, side, (operand).op.array.array, (operand).op.array.offset,      \
-                             element);                                                             \
+        PC_COMPAT_SET_ARRAY_(copy, side, (operand).op.array.array);                                \
+        PC_COMPAT_SET_ORIGIN_(copy, side, (operand).op.array.offset, element);                     \
     } else if ((operand).type == CU_MEMCPY_OPERAND_TYPE_POINTER) {                                 \
         PC_COMPAT_SET_POINTER_(copy, side, CU_MEMORYTYPE_UNIFIED, (operand).op.ptr.ptr,            \
-                               pc_compat_bytes_((operand).op.ptr.rowLength, element));             \
-        (copy).side##Height = pc_compat_rows_((operand).op.ptr.layerHeight, element);              \
+                               pc_compat_times_((operand).op.ptr.rowLength, (element).bytes));     \
+        (copy).side##Height = (operand).op.ptr.layerHeight;                                        \
     }
 
 /* Adds one operation to the plan. One that the library cannot make is left for the driver: with
  * no plan, only such an operation is acted on, and it is queued. */
 static inline CUresult pc_compat_batch_op_(const CUDA_MEMCPY3D_BATCH_OP *op, pc_plan *plan,
                                            pc_options options) {
-    pc_compat_element_ element;
+    pc_compat_element_ of_dst, of_src;
     if (op->extent.width == 0 || op->extent.height == 0 || op->extent.depth == 0 ||
         op->srcAccessOrder < CU_MEMCPY_SRC_ACCESS_ORDER_STREAM ||
         op->srcAccessOrder > CU_MEMCPY_SRC_ACCESS_ORDER_ANY)
         return CUDA_ERROR_INVALID_VALUE;
-    const CUresult result = pc_compat_shared_element_(pc_compat_operand_array_(&op->dst),
-                                                      pc_compat_operand_array_(&op->src), &element);
+    const CUresult result = pc_compat_elements_(
+        pc_compat_operand_array_(&op->dst), pc_compat_operand_array_(&op->src), &of_dst, &of_src);
     if (result != CUDA_SUCCESS)
         return result;
-    CUDA_MEMCPY3D copy =
-        pc_compat_extent_(pc_compat_bytes_(op->extent.width, element),
-                          pc_compat_rows_(op->extent.height, element), op->extent.depth);
+    /* Unlike cudaMemcpy3D, a batch counts a compressed array in blocks. */
+    const pc_compat_element_ element = {of_src.bytes, 1};
+    CUDA_MEMCPY3D copy = pc_compat_extent_(pc_compat_times_(op->extent.width, element.bytes),
+                                           op->extent.height, op->extent.depth);
     PC_COMPAT_SET_OPERAND_(copy, dst, op->dst, element)
     PC_COMPAT_SET_OPERAND_(copy, src, op->src, element)
-    if (element.span != 1)
+    if (of_dst.span != 1 || of_src.span != 1)
         return plan == NULL ? pc_compat_by_driver_(&copy, options) : CUDA_SUCCESS;
     if (plan == NULL)
         return CUDA_SUCCESS;

@@ -137,34 +137,32 @@ static inline CUresult pc_compat_element_of_(CUarray array, pc_compat_element_ *
     return CUDA_SUCCESS;
 }
 
-static inline size_t pc_compat_rows_(size_t texels, pc_compat_element_ element) {
-    return texels / element.span + (texels % element.span != 0);
-}
-
-static inline size_t pc_compat_bytes_(size_t texels, pc_compat_element_ element) {
-    return pc_compat_times_(pc_compat_rows_(texels, element), element.bytes);
-}
-
-/* The element of a copy between these arrays. Either is NULL where that side is linear memory. */
-static inline CUresult pc_compat_shared_element_(CUarray dst, CUarray src,
-                                                 pc_compat_element_ *element) {
-    pc_compat_element_ other = {1, 1};
+/* The elements of a copy between these arrays. Either is NULL where that side is linear memory,
+ * which then counts in elements of the other's size. */
+static inline CUresult pc_compat_elements_(CUarray dst, CUarray src, pc_compat_element_ *of_dst,
+                                           pc_compat_element_ *of_src) {
     CUresult result = CUDA_SUCCESS;
-    *element = other;
-    if (dst != NULL || src != NULL)
-        result = pc_compat_element_of_(src != NULL ? src : dst, element);
-    if (result != CUDA_SUCCESS || dst == NULL || src == NULL)
-        return result;
-    result = pc_compat_element_of_(dst, &other);
-    return result == CUDA_SUCCESS && other.bytes != element->bytes ? CUDA_ERROR_INVALID_VALUE
-                                                                   : result;
+    of_dst->bytes = of_dst->span = of_src->bytes = of_src->span = 1;
+    if (dst != NULL)
+        result = pc_compat_element_of_(dst, of_dst);
+    if (src != NULL && result == CUDA_SUCCESS)
+        result = pc_compat_element_of_(src, of_src);
+    if (dst == NULL)
+        of_dst->bytes = of_src->bytes;
+    if (src == NULL)
+        of_src->bytes = of_dst->bytes;
+    return result == CUDA_SUCCESS && of_dst->bytes != of_src->bytes ? CUDA_ERROR_INVALID_VALUE
+                                                                    : result;
 }
 
-/* Sets one side, `src` or `dst`, to an array, with an origin in texels. */
-#define PC_COMPAT_SET_ARRAY_(copy, side, array, origin, element)                                   \
-    ((copy).side##MemoryType = CU_MEMORYTYPE_ARRAY, (copy).side##Array = (CUarray)(array),         \
-     (copy).side##XInBytes = pc_compat_bytes_((origin).x, element),                                \
-     (copy).side##Y = pc_compat_rows_((origin).y, element), (copy).side##Z = (origin).z)
+/* Sets one side, `src` or `dst`, to an array. */
+#define PC_COMPAT_SET_ARRAY_(copy, side, array)                                                    \
+    ((copy).side##MemoryType = CU_MEMORYTYPE_ARRAY, (copy).side##Array = (CUarray)(array))
+
+/* Sets one side's origin, which counts texels. */
+#define PC_COMPAT_SET_ORIGIN_(copy, side, origin, element)                                         \
+    ((copy).side##XInBytes = pc_compat_times_((origin).x / (element).span, (element).bytes),       \
+     (copy).side##Y = (origin).y / (element).span, (copy).side##Z = (origin).z)
 #endif
 
 #endif

@@ -115,18 +115,20 @@ static inline int pc_compat_short_volume_(const struct cudaPitchedPtr *volume,
                                    (copy->Depth > 1 && volume->ysize < copy->Height));
 }
 
-/* The origin counts texels in an array, and bytes in linear memory. */
+/* If an array takes part, the runtime counts the origin in linear memory in its elements too. */
 #define PC_COMPAT_SET_VOLUME_(copy, side, parms, element)                                          \
     if ((parms)->side##Array != NULL) {                                                            \
-        PC_COMPAT_SET_ARRAY_(copy, side, (parms)->side##Array, (parms)->side##Pos, element);       \
+        PC_COMPAT_SET_ARRAY_(copy, side, (parms)->side##Array);                                    \
     } else {                                                                                       \
         PC_COMPAT_SET_POINTER_(copy, side, (copy).side##MemoryType, (parms)->side##Ptr.ptr,        \
                                (parms)->side##Ptr.pitch);                                          \
         (copy).side##Height = (parms)->side##Ptr.ysize;                                            \
-        (copy).side##XInBytes = (parms)->side##Pos.x;                                              \
-        (copy).side##Y = (parms)->side##Pos.y;                                                     \
-        (copy).side##Z = (parms)->side##Pos.z;                                                     \
-    }
+    }                                                                                              \
+    PC_COMPAT_SET_ORIGIN_(copy, side, (parms)->side##Pos, element);
+
+static inline size_t pc_compat_whole_blocks_(size_t texels, size_t span) {
+    return texels / span + (texels % span != 0);
+}
 
 static inline cudaError_t pc_compat_volume_(const struct cudaMemcpy3DParms *parms,
                                             pc_options options) {
@@ -136,25 +138,30 @@ static inline cudaError_t pc_compat_volume_(const struct cudaMemcpy3DParms *parm
         pc_compat_extent_(parms->extent.width, parms->extent.height, parms->extent.depth);
     if (copy.WidthInBytes == 0 || copy.Height == 0 || copy.Depth == 0)
         return cudaSuccess;
-    if (!pc_compat_kind_(&copy, parms->kind, parms->dstArray != NULL, parms->srcArray != NULL))
+    if (!pc_compat_kind_(&copy, parms->kind, 0, 0))
         return cudaErrorInvalidMemcpyDirection;
+    /* The runtime checks the kind against a source array alone. */
+    if (parms->srcArray != NULL && copy.srcMemoryType == CU_MEMORYTYPE_HOST)
+        return cudaErrorInvalidValue;
     if ((parms->dstArray == NULL) == (parms->dstPtr.ptr == NULL) ||
         (parms->srcArray == NULL) == (parms->srcPtr.ptr == NULL))
         return cudaErrorInvalidValue;
     if (parms->dstArray != NULL || parms->srcArray != NULL)
         pc_compat_runtime_context_();
-    pc_compat_element_ element;
+    pc_compat_element_ of_dst, of_src;
     const CUresult result =
-        pc_compat_shared_element_((CUarray)parms->dstArray, (CUarray)parms->srcArray, &element);
+        pc_compat_elements_((CUarray)parms->dstArray, (CUarray)parms->srcArray, &of_dst, &of_src);
     if (result != CUDA_SUCCESS)
         return (cudaError_t)result;
     if (pc_compat_short_volume_(&parms->dstPtr, &copy) ||
         pc_compat_short_volume_(&parms->srcPtr, &copy))
         return cudaErrorInvalidPitchValue;
-    copy.WidthInBytes = pc_compat_bytes_(parms->extent.width, element);
-    copy.Height = pc_compat_rows_(parms->extent.height, element);
-    PC_COMPAT_SET_VOLUME_(copy, dst, parms, element)
-    PC_COMPAT_SET_VOLUME_(copy, src, parms, element)
+    const size_t span = parms->srcArray != NULL ? of_src.span : of_dst.span;
+    copy.WidthInBytes =
+        pc_compat_times_(pc_compat_whole_blocks_(parms->extent.width, span), of_src.bytes);
+    copy.Height = pc_compat_whole_blocks_(parms->extent.height, span);
+    PC_COMPAT_SET_VOLUME_(copy, dst, parms, of_dst)
+    PC_COMPAT_SET_VOLUME_(copy, src, parms, of_src)
     return (cudaError_t)pc_compat_run_(&copy, options);
 }
 
