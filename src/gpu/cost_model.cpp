@@ -142,11 +142,14 @@ double with_threads_ns(double alone_ns, unsigned threads) {
     return head_start + (alone_ns - head_start) / threads;
 }
 
-// The driver's copies of pageable memory run on one CPU thread at about 10 bytes a nanosecond. Rows
-// cost it about 6 ns each, and 60 in a 3D copy.
+// The driver's copies of pageable memory run on one CPU thread. After a pause, that moves about 5
+// bytes a nanosecond to the device and 7.5 from it. A row costs it about 12 ns, 60 in a 3D copy,
+// and 250 if it is wider than 16 bytes and no multiple of that.
 double driver_pageable_ns(const Transfer &transfer) {
     const double rows = real(rows_per_copy(transfer) * transfer.count);
-    return real(total_bytes(transfer)) / 10 + rows * (transfer.rank > 1 ? 60 : 6);
+    const bool is_odd = transfer.row_bytes > 16 && transfer.row_bytes % 16 != 0;
+    const double row_ns = is_odd ? 250 : transfer.rank > 1 ? 60 : 12;
+    return real(total_bytes(transfer)) / (is_host(transfer.src) ? 5 : 7.5) + rows * row_ns;
 }
 
 // Within a device, the engine's pitched copy reaches about half of the memory's speed, and takes

@@ -48,8 +48,7 @@ OfferAnswer offer_to_library(const CUDA_MEMCPY3D &copy, const pc_options &option
     const auto offer = [&](OfferMode mode) {
         return entries->offer({translated.dst, translated.src, translated.params, options, mode});
     };
-    const uint64_t rows = rows_of(copy);
-    const bool small = copy.WidthInBytes == 0 || is_small(copy.WidthInBytes, rows);
+    const bool small = copy.WidthInBytes == 0 || is_small(copy);
     if (!small && is_documented(copy))
         return offer(settings().watch ? OfferMode::predict : OfferMode::take);
     OfferAnswer answer = is_reporting() ? offer(OfferMode::classify) : OfferAnswer{};

@@ -2,7 +2,7 @@
 // any other is offered to the library first. Any thread may call these.
 #pragma once
 
-#include "api/offer.hpp"
+#include "core/offer.hpp"
 #include "preload/reentry.hpp"
 #include "preload/settings.hpp"
 
@@ -12,11 +12,16 @@ namespace pitchcopy::preload {
 
 // With fewer bytes and fewer rows than these, no route gains enough to pay for asking the driver
 // where the two sides are.
-inline constexpr uint64_t least_bytes = 256 << 10;
-inline constexpr uint64_t least_rows = 256;
+inline constexpr uint64_t least_bytes = 512 << 10;
+inline constexpr uint64_t least_rows = 512;
+// The same for a copy that is declared to stay on the device, where the driver is far quicker.
+inline constexpr uint64_t least_device_bytes = 2 << 20;
+inline constexpr uint64_t least_device_rows = 8192;
 
 // A product that wraps around belongs to an invalid copy, which may go either way.
-inline bool is_small(uint64_t width, uint64_t rows) {
+inline bool is_small(uint64_t width, uint64_t rows, CUmemorytype dst, CUmemorytype src) {
+    if (dst == CU_MEMORYTYPE_DEVICE && src == CU_MEMORYTYPE_DEVICE)
+        return rows < least_device_rows && width * rows < least_device_bytes;
     return rows < least_rows && width * rows < least_bytes;
 }
 
@@ -48,10 +53,9 @@ template <CUmemorytype dst_type, CUmemorytype src_type, class Dst, class Src, cl
 CUresult flat_copy(bool per_thread, CUresult (*next)(Dst, Src, size_t, Stream...), Dst dst, Src src,
                    size_t bytes, Stream... stream) {
     // Within a device, the driver's flat copy already runs at the speed of memory.
-    if ((dst_type == src_type && dst_type == CU_MEMORYTYPE_DEVICE) || is_small(bytes, 1)) {
-        if (!is_reporting())
-            return next(dst, src, bytes, stream...);
-    }
+    constexpr bool on_device = dst_type == src_type && dst_type == CU_MEMORYTYPE_DEVICE;
+    if ((on_device || is_small(bytes, 1, dst_type, src_type)) && !is_reporting())
+        return next(dst, src, bytes, stream...);
     CUDA_MEMCPY3D copy = pc_compat_extent_(bytes, 1, 1);
     PC_COMPAT_SET_POINTER_(copy, dst, dst_type, dst, bytes);
     PC_COMPAT_SET_POINTER_(copy, src, src_type, src, bytes);
@@ -72,10 +76,15 @@ inline CUDA_MEMCPY3D as_3d(const CUDA_MEMCPY3D &copy) {
     return copy;
 }
 
+template <class Descriptor>
+bool is_small(const Descriptor &copy) {
+    return is_small(copy.WidthInBytes, rows_of(copy), copy.dstMemoryType, copy.srcMemoryType);
+}
+
 template <class Descriptor, class... Stream>
 CUresult pitched_copy(bool per_thread, CUresult (*next)(const Descriptor *, Stream...),
                       const Descriptor *copy, Stream... stream) {
-    if (copy == nullptr || (is_small(copy->WidthInBytes, rows_of(*copy)) && !is_reporting()))
+    if (copy == nullptr || (is_small(*copy) && !is_reporting()))
         return next(copy, stream...);
     const InterceptedCopy call(as_3d(*copy), per_thread, stream...);
     return call.taken() ? CUDA_SUCCESS : next(copy, stream...);

@@ -2,7 +2,7 @@
 // it nor the C++ runtime. It is never closed. Any thread may call this.
 #pragma once
 
-#include "api/offer.hpp"
+#include "core/offer.hpp"
 
 namespace pitchcopy::preload {
 

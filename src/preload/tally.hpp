@@ -2,7 +2,7 @@
 // A forked child starts from zero.
 #pragma once
 
-#include "api/offer.hpp"
+#include "core/offer.hpp"
 
 #include <cstddef>
 

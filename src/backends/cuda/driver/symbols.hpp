@@ -61,6 +61,8 @@ enum class Need {
     X(cuMemHostAlloc, staging)                                                                     \
     X(cuMemFreeHost, staging)                                                                      \
     X(cuLaunchHostFunc, staging)                                                                   \
+    X(cuCtxGetFlags, own_call)                                                                     \
+    X(cuStreamQuery, own_call)                                                                     \
     X(cuDriverGetVersion, own_call)                                                                \
     X(cuGetErrorName, own_call)                                                                    \
     X(cuDeviceGetCount, own_call)                                                                  \

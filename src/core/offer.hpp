@@ -24,7 +24,8 @@ inline constexpr uint32_t offer_version = 1;
     X(other_memory, "not plain device memory")                                                     \
     X(other_context, "in another context")                                                         \
     X(unusual, "invalid or unusual")                                                               \
-    X(unprepared, "context not prepared")                                                          \
+    X(no_kernels, "kernels not loaded")                                                            \
+    X(no_ring, "no staging ring free")                                                             \
     X(would_wait, "would have had to wait")                                                        \
     X(failed, "failed; left to the driver")                                                        \
     X(no_library, "libpitchcopy not loaded")
