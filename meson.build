@@ -100,6 +100,7 @@ if not in_python_package
   subdir('plugins')
 endif
 subdir('bench')
+subdir('bench/preload')
 subdir('tools')
 subdir('examples')
 if wanted['tests'].allowed()

@@ -36,6 +36,12 @@ if nvcc.found() and cudart.found()
                                  dependencies: [test_support_dep, cudart, cc.find_library('rt')]),
   }
 endif
+if static_runtime_dep.found()
+  cpp_programs += {
+    'compat.h beside the runtime': executable('compat_runtime', 'compat_runtime.cpp',
+      dependencies: [pitchcopy_dep, static_runtime_dep], override_options: ['optimization=0']),
+  }
+endif
 foreach name, program : cpp_programs
   test(name + ' on a GPU', program, env: {'PITCHCOPY_TEST_DRIVER': 'gpu'}, kwargs: on_gpu)
 endforeach
