@@ -14,6 +14,12 @@ namespace {
 std::array<std::atomic<CUcontext>, 64> primaries;
 thread_local int chosen_device;
 
+CUcontext context_on_top() {
+    CUcontext context = nullptr;
+    CU(cuCtxGetCurrent, 4000, &context);
+    return context;
+}
+
 // Starts no context.
 int current_device() {
     need_driver();
@@ -79,12 +85,6 @@ int need_context() {
     }
     check(result);
     return device;
-}
-
-CUcontext context_on_top() {
-    CUcontext context = nullptr;
-    CU(cuCtxGetCurrent, 4000, &context);
-    return context;
 }
 
 CUcontext current_context() {

@@ -10,8 +10,6 @@ void need_driver();
 // Makes sure that a context is current, and returns its device.
 int need_context();
 CUcontext current_context();
-// Null if none is current.
-CUcontext context_on_top();
 
 int checked_device(int device);
 // Starts it, if it is not active.

@@ -21,6 +21,8 @@ template <class To, class From>
 To as_driver_type(From value) {
     if constexpr (std::is_convertible_v<From, To>)
         return value;
+    else if constexpr (std::is_pointer_v<From> && std::is_pointer_v<To>)
+        return (To)value; // which may also drop a const
     else
         return std::bit_cast<To>(value);
 }

@@ -67,7 +67,7 @@ Kernel &kernel_named(const void *function) {
 
 // What <<<...>>> was given. Nothing reads it but the launch that follows.
 thread_local struct {
-    dim3 grid, block;
+    uint3 grid, block;
     size_t shared_bytes;
     cudaStream_t stream;
 } configuration;

@@ -59,9 +59,6 @@ void api::cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void
     CU(cuPointerGetAttributes, 7000, std::size(wanted), wanted, places, address);
     if (managed != 0)
         found.type = cudaMemoryTypeManaged;
-    // This call makes no context current, and the driver then gives no device pointer.
-    if (found.type != cudaMemoryTypeUnregistered && !found.devicePointer && !context_on_top())
-        found.devicePointer = const_cast<void *>(address);
 }
 
 } // namespace mock::runtime

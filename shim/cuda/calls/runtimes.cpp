@@ -28,9 +28,10 @@ void explain_export_tables() {
                    "a stand-in in its place, for the versions of CUDA that it was built with",
                    asker.dli_fname);
     const std::string_view own = own_path();
+    const std::string folder(own.substr(0, own.rfind('/') + 1));
     say("%s has NVIDIA's runtime linked statically, which cannot start on the mock. Relink it with "
-        "`nvcc -cudart shared`, or with `-L%.*scuda-13` (or cuda-12) for the stand-in's archive",
-        asker.dli_fname, static_cast<int>(own.rfind('/') + 1), own.data());
+        "`nvcc -cudart shared`, or with `-L%scuda-13` (or cuda-12) for the stand-in's archive",
+        asker.dli_fname, folder.c_str());
 }
 
 } // namespace mock

@@ -12,7 +12,7 @@ shared_ptr<Work> node_fill(const CUDA_MEMSET_NODE_PARAMS *stated, CUcontext cont
 // The node must have the work's type.
 void replace_work(CUgraphNode node, shared_ptr<const Work> work);
 // The same, in an executable graph that was made from the node's graph.
-void replace_work(CUgraphExec executable, CUgraphNode node, const shared_ptr<const Work> &work);
+void replace_work(CUgraphExec handle, CUgraphNode node, const shared_ptr<const Work> &work);
 
 // The arguments that every cuGraphAdd...Node starts with, checked.
 class Insertion {

@@ -75,12 +75,9 @@ BatchItem checked_item(const BatchItem &item, const Context &user) {
     return item;
 }
 
-// What becomes of the copies before one that is refused.
-enum class Earlier { queued, dropped };
-
-// `failed` gets the index of a copy that is refused.
+// As the driver does, this queues the copies before one that it refuses, whose index `failed` gets.
 template <class Item>
-void issue_batch(size_t count, const Item &item, size_t *failed, CUstream handle, Earlier earlier) {
+void issue_batch(size_t count, const Item &item, size_t *failed, CUstream handle) {
     size_t unwanted = 0;
     size_t &index = failed ? *failed : unwanted;
     index = SIZE_MAX;
@@ -96,8 +93,6 @@ void issue_batch(size_t count, const Item &item, size_t *failed, CUstream handle
             accepted.push_back(checked_item(item(index), *stream->context));
         index = SIZE_MAX;
     } catch (const Refusal &) {
-        if (earlier == Earlier::dropped)
-            throw;
         refusal = std::current_exception();
     }
     // A batch has no order, and the last going first shows up a program that counts on one.
@@ -131,7 +126,7 @@ void api::cuMemcpyBatchAsync(CUdeviceptr *dsts, CUdeviceptr *srcs, size_t *sizes
             linear(CU_MEMORYTYPE_UNIFIED, dsts[i], CU_MEMORYTYPE_UNIFIED, srcs[i], sizes[i]),
             attributes[which].srcAccessOrder};
     };
-    issue_batch(count, item, failed, stream, Earlier::queued);
+    issue_batch(count, item, failed, stream);
 }
 
 void api::cuMemcpyBatchAsync_v2(CUdeviceptr *dsts, CUdeviceptr *srcs, size_t *sizes, size_t count,
@@ -147,10 +142,16 @@ void api::cuMemcpy3DBatchAsync(size_t count, CUDA_MEMCPY3D_BATCH_OP *ops, size_t
         *failed = SIZE_MAX;
     allow_flags(flags, 0);
     required(ops);
+    // An entry that describes no copy at all refuses the whole batch.
+    for (size_t i = 0; i < count; ++i) {
+        if (failed)
+            *failed = i;
+        from_batch(ops[i]);
+    }
     const auto item = [&](size_t i) {
         return BatchItem{from_batch(ops[i]), ops[i].srcAccessOrder};
     };
-    issue_batch(count, item, failed, stream, Earlier::dropped);
+    issue_batch(count, item, failed, stream);
 }
 
 void api::cuMemcpy3DBatchAsync_v2(size_t count, CUDA_MEMCPY3D_BATCH_OP *ops,

@@ -19,7 +19,7 @@ void answer_attributes(const char *what, CUdeviceptr address, CUdeviceptr base);
     X(waiting) X(host_functions) X(copy_nodes) X(pageable_in_graphs) X(layers_of_one_row)          \
     X(captures) X(child_graphs) X(user_objects) X(entry_points) X(other_context) X(zero_strides)   \
     X(host_mappings) X(host_pools) X(graph_memory) X(batches) X(sharing) X(advice)                \
-    X(event_nodes) X(forbidden_memory) X(reset) X(stray_kernel)
+    X(volume_batches) X(event_nodes) X(forbidden_memory) X(reset) X(stray_kernel)
 /* clang-format on */
 
 #define DECLARE_PROBE(name) void probe_##name(void **state);

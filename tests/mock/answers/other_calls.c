@@ -35,6 +35,30 @@ void probe_batches(NO_STATE) {
 #endif
 }
 
+void probe_volume_batches(NO_STATE) {
+    const char *question = "cuMemcpy3DBatchAsync: the second is past the end";
+    answer(question, UNASKABLE);
+#if CUDA_VERSION >= 13000
+    if (!optional_symbol("cuMemcpy3DBatchAsync_v2"))
+        return;
+    CUstream stream = new_stream(CU_STREAM_NON_BLOCKING);
+    const CUdeviceptr src = device_memory(4);
+    const CUdeviceptr dst = device_memory(4 * MIB);
+    CUDA_MEMCPY3D_BATCH_OP copies[2];
+    copies[0] = copies[1] =
+        (CUDA_MEMCPY3D_BATCH_OP){.src = {CU_MEMCPY_OPERAND_TYPE_POINTER, {.ptr = {.ptr = src}}},
+                                 .dst = {CU_MEMCPY_OPERAND_TYPE_POINTER, {.ptr = {.ptr = dst}}},
+                                 .extent = {4, 1, 1},
+                                 .srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM};
+    copies[1].dst.op.ptr.ptr += 4 * MIB - 1;
+    MUST(cuMemsetD8Async, src, 7, 4, stream);
+    MUST(cuMemsetD8Async, dst, 0, 4, stream);
+    const CUresult result = TRY(cuMemcpy3DBatchAsync, 2, copies, 0, stream);
+    MUST(cuStreamSynchronize, stream);
+    answer(question, "%s; the first %s", name_of(result), byte_at(dst) ? "ran" : "did not run");
+#endif
+}
+
 void probe_sharing(NO_STATE) {
     CUipcMemHandle handle = {{0}};
     CUipcEventHandle event_handle = {{0}};

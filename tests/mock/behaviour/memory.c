@@ -261,7 +261,7 @@ static void arrays_keep_texels_in_place(NO_STATE) {
     GIVES(CUDA_ERROR_INVALID_HANDLE, cuMemcpy3D, &in);
 }
 
-static void a_batch_copies_all_or_nothing(NO_STATE) {
+static void a_malformed_batch_copies_nothing(NO_STATE) {
 #if CUDA_VERSION >= 13000
     use_device(0);
     CUstream stream = new_stream(CU_STREAM_NON_BLOCKING);
@@ -331,5 +331,5 @@ GROUP(memory, T(fresh_memory_is_poison_and_costs_nothing), T(the_cpu_reaches_onl
       T(a_pool_free_is_ordered_with_its_stream_alone),
       T(a_captured_allocation_has_bytes_only_while_its_graph_runs), T(copies_equal_a_plain_loop),
       T(fills_write_their_rows_alone), T(arrays_keep_texels_in_place),
-      T(a_batch_copies_all_or_nothing), T(strict_mode_refuses_lucky_strides),
+      T(a_malformed_batch_copies_nothing), T(strict_mode_refuses_lucky_strides),
       T(strict_overlap_is_exact));

@@ -21,7 +21,7 @@ int main(int argc, char **argv) {
     const char *leak = argc > 1 ? argv[1] : "";
     static unsigned char frame[HEIGHT][PITCH];
     static unsigned char back[HEIGHT][ROW];
-    for (size_t i = 0; i < sizeof frame; ++i)
+    for (size_t i = 0; i < (size_t)HEIGHT * PITCH; ++i)
         frame[i / PITCH][i % PITCH] = (unsigned char)(i % 251);
 
     void *upright = NULL;

@@ -136,6 +136,8 @@ void probe_fills(NO_STATE) {
     ASK("short pitch", cudaMemset3D, volume, 0, (struct cudaExtent){PITCH + 1, 2, 2});
     ASK("short slice", cudaMemset3D, volume, 0, (struct cudaExtent){8, ROWS + 1, 2});
     ASK("short slice, 1 slice", cudaMemset3D, volume, 0, (struct cudaExtent){8, ROWS + 1, 1});
+    ASK("slice height 0, 1 slice", cudaMemset3D, (struct cudaPitchedPtr){device, PITCH, 0, 0}, 0,
+        (struct cudaExtent){8, 2, 1});
     ASK("depth 0", cudaMemset3D, volume, 0, (struct cudaExtent){8, 2, 0});
     NEED(cudaMemset, device, 0, VOLUME);
     NEED(cudaMemset3D, volume, 0x107, (struct cudaExtent){5, 3, 2});

@@ -12,16 +12,19 @@ static const char *context_state(void) {
                     : "none current, inactive";
 }
 
-static void *query_on_new_thread(void *unused) {
+static void *query_on_new_thread(void *memory) {
     struct cudaPointerAttributes attributes;
     int device = -1;
     NEED(cudaGetDevice, &device);
     answer("context on a new thread after cudaGetDevice", "%s", context_state());
     NEED(cudaPointerGetAttributes, &attributes, &device);
     answer("context on a new thread after cudaPointerGetAttributes", "%s", context_state());
+    NEED(cudaPointerGetAttributes, &attributes, memory);
+    answer("cudaPointerGetAttributes: device memory, on a new thread", "on_device=%s; %s",
+           attributes.devicePointer ? "set" : "NULL", context_state());
     NEED(cudaStreamSynchronize, NULL);
     answer("context on a new thread after cudaStreamSynchronize", "%s", context_state());
-    return unused;
+    return NULL;
 }
 
 void probe_start_up(NO_STATE) {
@@ -33,7 +36,7 @@ void probe_start_up(NO_STATE) {
     answer("context after questions about devices", "%s", context_state());
     NEED(cudaSetDevice, 0);
     answer("context after cudaSetDevice", "%s", context_state());
-    on_new_thread(query_on_new_thread, NULL);
+    on_new_thread(query_on_new_thread, device_bytes(8));
     NEED(cudaRuntimeGetVersion, &number);
     answer("cudaRuntimeGetVersion", "%s",
            number / 1000 == CUDART_VERSION / 1000 ? "the headers' major version" : "another");

@@ -99,5 +99,15 @@ void probe_graphs(NO_STATE) {
     ASK("0 bytes", cudaGraphAddMemcpyNode1D, &node, graph, NULL, 0, device, pinned, 0,
         cudaMemcpyHostToDevice);
     ASK("kind 9", cudaGraphAddMemcpyNode1D, &node, graph, NULL, 0, device, pinned, 8, 9);
+    struct cudaMemAllocNodeParams allocation = {
+        .poolProps = {.allocType = cudaMemAllocationTypePinned,
+                      .location = {cudaMemLocationTypeDevice, 0}},
+        .bytesize = VOLUME};
+    cudaGraphNode_t allocating = NULL;
+    NEED(cudaGraphAddMemAllocNode, &allocating, graph, NULL, 0, &allocation);
+    ASK("into the graph's memory", cudaGraphAddMemcpyNode1D, &node, graph, &allocating, 1,
+        allocation.dptr, pinned, VOLUME, cudaMemcpyHostToDevice);
+    NEED(cudaGraphAddMemFreeNode, &allocating, graph, &node, 1, allocation.dptr);
+    ASK("twice", cudaGraphAddMemFreeNode, &allocating, graph, &node, 1, allocation.dptr);
     ASK("NULL", cudaGraphAddMemcpyNode, &node, graph, NULL, 0, NULL);
 }
