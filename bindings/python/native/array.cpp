@@ -134,21 +134,28 @@ void Array::place_by_driver(std::optional<pc_stream> stream, bool pooled) {
     }
 }
 
-void Array::bound(uint64_t start, uint64_t bytes) {
-    if (is_empty())
-        return;
-    const ByteRange range = range_of(*this);
+bool Array::try_bound(uint64_t start, uint64_t bytes) {
     const uint64_t offset = address - start;
-    if (range.below > offset || offset > bytes || range.above > bytes - offset) {
-        const auto from = static_cast<long long>(offset - range.below);
-        const unsigned long long to = offset + range.above, have = bytes;
-        raise_error(PC_ERR_OUT_OF_BOUNDS,
-                    owned(PyUnicode_FromFormat(
-                        "an array of shape %R spans bytes %lld to %llu of a buffer of %llu",
-                        shape().get(), from, to, have)));
-    }
+    if (offset >= bytes || is_empty())
+        return false;
+    const ByteRange range = range_of(*this);
+    if (range.below > offset || range.above > bytes - offset)
+        return false;
     below = range.below;
     size = range.below + range.above;
+    return true;
+}
+
+void Array::bound(uint64_t start, uint64_t bytes) {
+    if (try_bound(start, bytes) || is_empty())
+        return;
+    const ByteRange range = range_of(*this);
+    const auto from = static_cast<long long>(address - start - range.below);
+    const unsigned long long to = address - start + range.above, have = bytes;
+    raise_error(PC_ERR_OUT_OF_BOUNDS,
+                owned(PyUnicode_FromFormat(
+                    "an array of shape %R spans bytes %lld to %llu of a buffer of %llu",
+                    shape().get(), from, to, have)));
 }
 
 bool Array::is_empty() const {

@@ -61,6 +61,8 @@ struct Array {
 
     // Refuses an array that leaves its buffer, the `bytes` from `start`.
     void bound(uint64_t start, uint64_t bytes);
+    // False, with nothing changed, if it is empty or does not lie within them.
+    bool try_bound(uint64_t start, uint64_t bytes);
 
     bool is_empty() const;
     // Becomes its own [0]. The rank must be 1 or more.

@@ -114,6 +114,8 @@ void copy_pair(Reader &reader, PyObject *dst, PyObject *src, bool allow_overlap)
 }
 
 void copy_many(Reader &reader, PyObject *dsts, PyObject *srcs, bool allow_overlap, bool disjoint) {
+    dsts = reader.array_or_tuple(dsts, "dsts");
+    srcs = reader.array_or_tuple(srcs, "srcs");
     ArrayList to(reader, dsts, "dsts", Access::write), from(reader, srcs, "srcs", Access::read);
     if (to.size() != from.size())
         fail(PyExc_ValueError, "there are %zd dsts and %zd srcs", to.size(), from.size());

@@ -35,7 +35,7 @@ void copy(PyObject *const *arguments, Py_ssize_t count, PyObject *keywords);
 
 void copy_pair(Reader &reader, PyObject *dst, PyObject *src, bool allow_overlap);
 
-// Each side is a tuple of arrays, or one array that is taken along its first axis.
+// Each side is a sequence of arrays, or one array that is taken along its first axis.
 void copy_many(Reader &reader, PyObject *dsts, PyObject *srcs, bool allow_overlap, bool disjoint);
 
 } // namespace pitchcopy::python

@@ -48,7 +48,8 @@ IndexedCopy::IndexedCopy(Reader &reader, PyObject *request) {
     common_.struct_size = sizeof common_;
     common_.flags = (skip_negative ? PC_INDEX_SKIP_NEGATIVE : PC_INDEX_WRAP_NEGATIVE) |
                     (disjoint ? PC_INDEX_DISJOINT : 0);
-    read_layers(reader, item(request, 0), item(request, 1), overlap);
+    PyObject *dsts = reader.array_or_tuple(item(request, 0), "dst");
+    read_layers(reader, dsts, reader.array_or_tuple(item(request, 1), "src"), overlap);
 
     const Indices &dst = dst_indices_.emplace(reader, item(request, 2), "dst_indices");
     const Indices &src = src_indices_.emplace(reader, item(request, 3), "src_indices");

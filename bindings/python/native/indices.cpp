@@ -52,6 +52,7 @@ Indices::Indices(Reader &reader, PyObject *given, const char *name)
     : name_(name), given_(given != Py_None) {
     if (!given_)
         return;
+    given = reader.array_or_tuple(given, name);
     if (PyTuple_CheckExact(given)) {
         on_host_.resize(size_ = length(given));
         for (size_t i = 0; i < size_; ++i)

@@ -8,7 +8,7 @@ namespace pitchcopy::python {
 
 class Indices {
 public:
-    // `given` is None, a tuple of integers, or an array of them with one axis.
+    // `given` is None, a sequence of integers, or an array of them with one axis.
     Indices(Reader &reader, PyObject *given, const char *name);
 
     bool is_given() const { return given_; }

@@ -77,6 +77,10 @@ void use_cupy_arrays(PyObject *type, PyObject *current_stream) {
     cupy.type = Py_NewRef(type);
 }
 
+bool is_plain_ndarray(PyObject *object) {
+    return type_of(object) == numpy.type || type_of(object) == cupy.type;
+}
+
 bool read_ndarray(PyObject *object, Array &array, std::optional<pc_stream> &cupy_stream) {
     if (type_of(object) == cupy.type)
         return read_cupy(object, array, cupy_stream);

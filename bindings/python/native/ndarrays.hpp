@@ -11,6 +11,8 @@ void use_ndarrays(PyObject *type);
 // `current_stream` is cupy.cuda.get_current_stream.
 void use_cupy_arrays(PyObject *type, PyObject *current_stream);
 
+bool is_plain_ndarray(PyObject *object);
+
 // False for any other type too. CuPy is asked for its current stream only if `cupy_stream` is
 // empty, and the answer goes there.
 bool read_ndarray(PyObject *object, Array &array, std::optional<pc_stream> &cupy_stream);

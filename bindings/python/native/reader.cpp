@@ -38,6 +38,21 @@ Reference Reader::Objects::tuple() const {
     return all;
 }
 
+PyObject *Reader::array_or_tuple(PyObject *given, const char *name) {
+    static PyObject *in_python = nullptr;
+    if (given_ == Given::views || given == Py_None || is_plain_tensor(given) ||
+        is_plain_ndarray(given))
+        return given;
+    made_.push_back(owned(
+        PyList_CheckExact(given) || PyTuple_CheckExact(given)
+            ? PySequence_Tuple(given)
+            : PyObject_CallFunction(imported_once(in_python, "pitchcopy._views", "array_or_tuple"),
+                                    "Os", given, name)));
+    if (PyTuple_CheckExact(made_.back().get()))
+        prefetch_tensors(made_.back().get());
+    return made_.back().get();
+}
+
 PyObject *Reader::describe(PyObject *object, Array &array) {
     static PyObject *read_in_python = nullptr;
     array.below = 0;
@@ -51,9 +66,9 @@ PyObject *Reader::describe(PyObject *object, Array &array) {
         }
         const std::optional<pc_stream> stream = order_.stream();
         const Reference handle = stream ? owned(PyLong_FromSize_t(*stream)) : retained(Py_None);
-        views_.push_back(
+        made_.push_back(
             call(imported_once(read_in_python, "pitchcopy._views", "read"), object, handle.get()));
-        object = views_.back().get();
+        object = made_.back().get();
     }
     array.read_view(object);
     keepers_.add(object);

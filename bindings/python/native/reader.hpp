@@ -20,6 +20,10 @@ public:
     // For an array whose values the call reads itself, so that no stream of its matters later.
     void read_unordered(PyObject *object, const Name &name, Array &array);
 
+    // As array_or_tuple in _views.py, which is called only for unusual types. The Reader keeps the
+    // answer.
+    PyObject *array_or_tuple(PyObject *given, const char *name);
+
     Order &order() { return order_; }
 
     // As Order::run. Afterwards, autograd knows of the tensors that were written.
@@ -46,7 +50,7 @@ private:
     Given given_;
     TensorReader tensors_;
     std::optional<pc_stream> cupy_stream_;
-    std::vector<Reference> views_;
+    std::vector<Reference> made_; // views and tuples
     Objects keepers_, written_tensors_;
 };
 

@@ -2,6 +2,9 @@
 
 #include "elements.hpp"
 
+#include <algorithm>
+#include <cstring>
+
 namespace pitchcopy::python {
 namespace {
 
@@ -91,6 +94,24 @@ bool is_plain_tensor(PyObject *object) {
     return type_of(object) == torch.tensor_type || type_of(object) == torch.parameter_type;
 }
 
+void prefetch_tensors(PyObject *tuple) {
+    // Further ahead, the first would be evicted before they are read.
+    constexpr Py_ssize_t most_tensors = 2048;
+    constexpr size_t line_bytes = 64, described_bytes = 192;
+    const Py_ssize_t count = std::min(length(tuple), most_tensors);
+    for (Py_ssize_t i = 0; i < count; ++i) {
+        PyObject *object = item(tuple, i);
+        if (!is_plain_tensor(object))
+            continue;
+        // A tensor's first field points to its TensorImpl. Should that change, nothing is harmed:
+        // a prefetch may name any address.
+        uintptr_t described = 0;
+        std::memcpy(&described, object + 1, sizeof described);
+        for (size_t offset = 0; offset <= described_bytes; offset += line_bytes)
+            __builtin_prefetch(reinterpret_cast<void *>(described + offset));
+    }
+}
+
 void bump_versions(PyObject *tensors) {
     call(torch.bump_versions, tensors);
 }
@@ -161,12 +182,26 @@ bool TensorReader::read(PyObject *tensor, Array &array) {
         array.place_on_device(device_, stream_, true);
         return true;
     }
-    // A storage can shrink under its tensor, and no allocation bounds host memory.
-    const Reference storage = torch.untyped_storage(tensor);
-    array.bound(as_unsigned(call_method(storage.get(), torch.data_ptr).get(), "address"),
-                as_unsigned(call_method(storage.get(), torch.nbytes).get(), "size"));
-    array.place_on_host();
+    place_on_host(tensor, array);
     return true;
+}
+
+// A storage can shrink under its tensor, and no allocation bounds host memory.
+void TensorReader::place_on_host(PyObject *tensor, Array &array) {
+    if (array.try_bound(pinned_start_, pinned_bytes_)) {
+        array.placement = pinned_placement_;
+        return;
+    }
+    const Reference storage = torch.untyped_storage(tensor);
+    const uint64_t start = as_unsigned(call_method(storage.get(), torch.data_ptr).get(), "address");
+    const uint64_t bytes = as_unsigned(call_method(storage.get(), torch.nbytes).get(), "size");
+    array.bound(start, bytes);
+    array.place_on_host();
+    if (array.placement.kind == Kind::pinned) {
+        pinned_start_ = start;
+        pinned_bytes_ = bytes;
+        pinned_placement_ = array.placement;
+    }
 }
 
 } // namespace pitchcopy::python

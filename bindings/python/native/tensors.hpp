@@ -13,6 +13,10 @@ void use_tensors(PyObject *hooks, PyObject *sample);
 
 bool is_plain_tensor(PyObject *object);
 
+// Starts loading the descriptions of a tuple's tensors. After a pause, waiting for each in turn is
+// most of the time that reading them takes.
+void prefetch_tensors(PyObject *tuple);
+
 // Tells autograd that these tensors, a sequence, were written in place.
 void bump_versions(PyObject *tensors);
 
@@ -25,12 +29,16 @@ private:
     bool read_element(PyObject *tensor, const Tensor &described, Element &element);
     bool autograd_would_record(PyObject *tensor);
     bool find_stream(int32_t device);
+    void place_on_host(PyObject *tensor, Array &array);
 
     std::optional<bool> forward_mode_, grad_enabled_;
     uint32_t latest_type_ = 0; // DLPack's
     Element latest_element_;
     int32_t device_ = -1;
     pc_stream stream_ = 0;
+    // The storage of the latest pinned tensor. Layers are often views of one.
+    uint64_t pinned_start_ = 0, pinned_bytes_ = 0;
+    Placement pinned_placement_;
 };
 
 } // namespace pitchcopy::python

@@ -225,6 +225,16 @@ def test_a_deferred_upload_only_queues(cuda):
     assert torch.equal(dst, torch.arange(8 << 20, dtype=torch.int32, device="cuda"))
 
 
+def test_views_of_one_pinned_storage_are_each_bounded(gpu):
+    whole = torch.from_numpy(gpu.pinned(np.arange(12.0)))
+    shrunk, dst = torch.zeros(4, dtype=torch.float64), gpu.upload(np.zeros((3, 4)))
+    shrunk.untyped_storage().resize_(8)
+    with pytest.raises(pitchcopy.Error, match=r"srcs\[2\]: .* of a buffer of 8"):
+        pitchcopy.copy_many(dst, [whole[:4], whole[4:8], shrunk])
+    pitchcopy.copy_many(dst, whole.view(4, 3).unbind(1))
+    assert np.array_equal(gpu.download(dst), whole.view(4, 3).T)
+
+
 def test_a_storage_that_shrank_is_refused():
     dst, plan = torch.zeros(64), pitchcopy.Plan()
     plan.add(dst, torch.ones(64))

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from . import _native
 from ._streams import Stream
-from ._views import array_or_tuple
 
 
 def copy_indexed(
@@ -47,10 +46,10 @@ def copy_indexed(
             within one array by device indices needs this or `allow_overlap`.
     """
     request = (
-        array_or_tuple(dst, "dst"),
-        array_or_tuple(src, "src"),
-        array_or_tuple(dst_indices, "dst_indices"),
-        array_or_tuple(src_indices, "src_indices"),
+        dst,
+        src,
+        dst_indices,
+        src_indices,
         skip_negative,
         count,
         rejected,
@@ -84,6 +83,4 @@ def copy_many(
         disjoint: Promise that the copies do not overlap each other, which saves checking it.
     """
     options = stream, blocking, max_blocks, max_host_threads, no_kernels, deferred
-    _native.copy_many(
-        array_or_tuple(dsts, "dsts"), array_or_tuple(srcs, "srcs"), options, allow_overlap, disjoint
-    )
+    _native.copy_many(dsts, srcs, options, allow_overlap, disjoint)

@@ -9,7 +9,7 @@ Plan = NewType("Plan", object)
 # stream, blocking, max_blocks, max_host_threads, no_kernels, deferred
 Options: TypeAlias = tuple[Stream | None, bool, int, int, bool, bool]
 # dst, src, dst_indices, src_indices, skip_negative, count, rejected, allow_overlap, disjoint.
-# A plain tuple stands for a list of layers, or of host indices.
+# For a plan, each array is a View, and each list of layers or of host indices a plain tuple.
 IndexedRequest: TypeAlias = tuple[object, object, object, object, bool, object, object, bool, bool]
 # type code, bits, lanes
 DLPackType: TypeAlias = tuple[int, int, int]
