@@ -56,7 +56,25 @@ struct {
     TensorProperty dtype, requires_grad;
     TensorMethod is_neg, is_conj, untyped_storage;
     PyObject *data_ptr, *nbytes;
+    // From _find_lazy_keys in _torch.py. The bits are 0 if it found nothing.
+    uint64_t keys_offset, lazy_keys;
 } torch;
+
+// A tensor's first field, which in every PyTorch so far points to its TensorImpl.
+uintptr_t impl_of(PyObject *tensor) {
+    uintptr_t impl = 0;
+    std::memcpy(&impl, tensor + 1, sizeof impl);
+    return impl;
+}
+
+bool is_lazy_view(PyObject *tensor, const Tensor &described) {
+    if (torch.lazy_keys != 0) {
+        const auto *keys = reinterpret_cast<const uint64_t *>(impl_of(tensor) + torch.keys_offset);
+        return (*keys & torch.lazy_keys) != 0;
+    }
+    return torch.is_neg(tensor).get() != Py_False ||
+           (described.type_code == type_complex && torch.is_conj(tensor).get() != Py_False);
+}
 
 bool decline_tensor() {
     PyErr_Clear();
@@ -86,6 +104,10 @@ void use_tensors(PyObject *hooks, PyObject *sample) {
     torch.untyped_storage.find(type, sample, "untyped_storage");
     torch.data_ptr = interned("data_ptr");
     torch.nbytes = interned("nbytes");
+    if (PyObject *keys = item(hooks, 6); keys != Py_None) {
+        torch.keys_offset = as_unsigned(item(keys, 0), "offset");
+        torch.lazy_keys = PyLong_AsUnsignedLongLongMask(item(keys, 1));
+    }
     torch.parameter_type = Py_NewRef(item(hooks, 1));
     torch.tensor_type = Py_NewRef(type);
 }
@@ -103,10 +125,8 @@ void prefetch_tensors(PyObject *tuple) {
         PyObject *object = item(tuple, i);
         if (!is_plain_tensor(object))
             continue;
-        // A tensor's first field points to its TensorImpl. Should that change, nothing is harmed:
-        // a prefetch may name any address.
-        uintptr_t described = 0;
-        std::memcpy(&described, object + 1, sizeof described);
+        // A prefetch may name any address, so this is harmless in any PyTorch.
+        const uintptr_t described = impl_of(object);
         for (size_t offset = 0; offset <= described_bytes; offset += line_bytes)
             __builtin_prefetch(reinterpret_cast<void *>(described + offset));
     }
@@ -172,8 +192,7 @@ bool TensorReader::read(PyObject *tensor, Array &array) {
     }
     if (!read_element(tensor, described, array.element) ||
         (array.address == 0 && !array.is_empty()) || autograd_would_record(tensor) ||
-        torch.is_neg(tensor).get() != Py_False ||
-        (described.type_code == type_complex && torch.is_conj(tensor).get() != Py_False))
+        is_lazy_view(tensor, described))
         return false;
 
     if (on_gpu) {

@@ -87,6 +87,16 @@ def test_plain_tensors_are_read_without_python_code(request, memory):
     assert "call" not in events and torch.equal(dst, src)
 
 
+@pytest.mark.parametrize("dtype", [torch.uint8, torch.float32, torch.complex64])
+def test_lazy_views_are_found_in_a_list(dtype):
+    dsts, plain = torch.zeros(2, 4, dtype=dtype), torch.ones(4, dtype=dtype)
+    pitchcopy.copy(plain.clone(), plain)
+    for lazy in [torch._neg_view(plain).detach()] + [plain.conj()] * dtype.is_complex:
+        with pytest.raises(ValueError, match=r"srcs\[1\]: a tensor is a lazy view"):
+            pitchcopy.copy_many(dsts, [plain, lazy])
+    assert not dsts.any()
+
+
 def test_a_subclass():
     dst = torch.nn.Parameter(torch.zeros(3, 4), requires_grad=False)
     pitchcopy.copy(dst[1:], torch.ones(4, 2).as_subclass(type("Sub", (torch.Tensor,), {})).T)
