@@ -1,4 +1,5 @@
-# Plugins see the public headers alone, and do not link with the library.
+# Plugins do not link with the library. They see its public headers alone, except that the HIP plugin
+# compiles its own copy of the search for pitched calls.
 plugin_dep = declare_dependency(include_directories: public_include)
 
 example_include = include_directories('example')

@@ -1,6 +1,7 @@
 hip_plugin = shared_module('pitchcopy-hip',
   'array.cpp', 'devices.cpp', 'failure.cpp', 'graph.cpp', 'loader.cpp', 'locate.cpp', 'pieces.cpp',
-  'plugin.cpp', 'run.cpp', 'runtime.cpp',
+  'plugin.cpp', 'run.cpp', 'runtime.cpp', meson.project_source_root() / 'src/gpu/pitched_calls.cpp',
+  include_directories: src_include,
   dependencies: [plugin_dep, hip_headers_dep, threads_dep, dl_dep],
   gnu_symbol_visibility: 'inlineshidden',
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',

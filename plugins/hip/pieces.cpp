@@ -4,6 +4,7 @@
 #include <array>
 #include <cinttypes>
 
+#include "gpu/pitched_calls.hpp"
 #include "locate.hpp"
 
 namespace pitchcopy::hip {
@@ -19,11 +20,7 @@ constexpr uint64_t max_nodes = 4096;
 
 enum Dimension { bytes, rows, slices };
 
-bool is_array(const pc_side &side) {
-    return side.place.kind == PC_KIND_ARRAY;
-}
-
-// One of a transfer's dimensions, of which each piece takes `step` indices.
+// One dimension of a pitched call, of which each piece takes `step` indices.
 struct Loop {
     uint64_t extent = 1;
     uint64_t step = 1;
@@ -32,77 +29,38 @@ struct Loop {
     uint64_t turns() const { return (extent - 1) / step + 1; }
 };
 
-// The first three loops are the box's dimensions; the others take one index at a time.
+// The pitched calls that a transfer needs, and how each is cut to fit HIP's fields.
 struct Cut {
-    std::array<Loop, 3 + PC_MAX_RANK> loops;
-    uint32_t size = 3;
+    gpu::PitchedCall call;
+    std::array<Loop, 3> loops; // by Dimension
 };
 
-bool can_be_rows(const pc_transfer &transfer, uint32_t axis) {
+// They can be too long only beside an array, whose axes keep their meaning whatever the other
+// side's strides are.
+bool strides_fit(const pc_transfer &transfer, uint32_t axis, uint64_t max_stride) {
     const auto fits = [&](const pc_side &side) {
-        const auto pitch = static_cast<uint64_t>(side.stride[axis]);
-        return is_array(side) || (transfer.row_bytes <= pitch && pitch <= max_pitch);
+        return is_array(side) || magnitude(side.stride[axis]) <= max_stride;
     };
-    return fits(transfer.dst) && fits(transfer.src);
-}
-
-bool can_be_slices(const pc_transfer &transfer, uint32_t row_axis, uint32_t axis) {
-    const auto fits = [&](const pc_side &side) {
-        const auto pitch = static_cast<uint64_t>(side.stride[row_axis]);
-        const auto slice = static_cast<uint64_t>(side.stride[axis]);
-        return is_array(side) || (slice <= max_field && slice % pitch == 0 &&
-                                  slice / pitch >= transfer.extent[row_axis]);
-    };
-    return axis != row_axis && fits(transfer.dst) && fits(transfer.src);
+    return axis != gpu::PitchedCall::no_axis && fits(transfer.dst) && fits(transfer.src);
 }
 
 Loop loop_over(const pc_transfer &transfer, uint32_t axis, bool whole) {
+    if (axis == gpu::PitchedCall::no_axis)
+        return {};
     const uint64_t extent = transfer.extent[axis];
     return {extent, whole ? std::min(extent, max_field) : 1, transfer.dst.stride[axis],
             transfer.src.stride[axis]};
 }
 
-// An array's axes keep their meaning, whether or not the linear side lets a piece span them.
-Cut cut_for_array(const pc_transfer &transfer) {
-    const bool whole_rows = can_be_rows(transfer, 0);
-    return {{Loop{transfer.row_bytes, transfer.row_bytes, 1, 1}, loop_over(transfer, 0, whole_rows),
-             loop_over(transfer, 1, whole_rows && can_be_slices(transfer, 0, 1))}};
-}
-
-// Any two axes may serve as rows and slices; the pair that spans most makes the fewest calls.
-Cut cut_linear(const pc_transfer &transfer) {
-    constexpr uint32_t none = PC_MAX_RANK;
-    uint32_t row_axis = none, slice_axis = none;
-    uint64_t most = 1;
-    const auto consider = [&](uint32_t row, uint32_t slice) {
-        const uint64_t spanned =
-            transfer.extent[row] * (slice == none ? 1 : transfer.extent[slice]);
-        if (spanned > most) {
-            most = spanned;
-            row_axis = row;
-            slice_axis = slice;
-        }
-    };
-    for (uint32_t row = 0; row < transfer.rank; ++row) {
-        if (!can_be_rows(transfer, row))
-            continue;
-        consider(row, none);
-        for (uint32_t slice = 0; slice < transfer.rank; ++slice)
-            if (can_be_slices(transfer, row, slice))
-                consider(row, slice);
-    }
-
-    Cut cut{{Loop{transfer.row_bytes, std::min(transfer.row_bytes, max_pitch), 1, 1}}};
-    for (uint32_t axis = 0; axis < transfer.rank; ++axis) {
-        const uint32_t slot = axis == row_axis ? 1 : axis == slice_axis ? 2 : cut.size++;
-        cut.loops[slot] = loop_over(transfer, axis, slot <= slices);
-    }
-    return cut;
-}
-
 Cut cut_of(const pc_transfer &transfer) {
-    return is_array(transfer.dst) || is_array(transfer.src) ? cut_for_array(transfer)
-                                                            : cut_linear(transfer);
+    const gpu::PitchedCall call = gpu::largest_pitched_call(transfer, max_pitch, max_field);
+    const uint64_t width = transfer.row_bytes;
+    const Loop along_row{width, has_array(transfer) ? width : std::min(width, max_pitch), 1, 1};
+    const bool spans_rows = strides_fit(transfer, call.row_axis, max_pitch);
+    const bool spans_slices = spans_rows && strides_fit(transfer, call.slice_axis, max_field);
+    return {call,
+            {along_row, loop_over(transfer, call.row_axis, spans_rows),
+             loop_over(transfer, call.slice_axis, spans_slices)}};
 }
 
 // Where a piece starts on one side.
@@ -132,7 +90,8 @@ public:
                 : is_array(transfer.src) ? texel_bytes(transfer.src.place)
                                          : 1) {}
 
-    void walk(const Box &box) const { walk(box, cut_.size); }
+    const gpu::PitchedCall &call() const { return cut_.call; }
+    void walk(const Box &box) const { walk(box, slices + 1); }
 
 private:
     Box advanced(Box box, uint32_t loop, uint64_t by) const {
@@ -148,8 +107,7 @@ private:
         const Loop &loop = cut_.loops[index];
         for (uint64_t at = 0; at < loop.extent; at += loop.step) {
             Box inner = advanced(box, index, at);
-            if (index <= slices)
-                inner.extent[index] = std::min(loop.step, loop.extent - at);
+            inner.extent[index] = std::min(loop.step, loop.extent - at);
             walk(inner, index);
         }
     }
@@ -206,10 +164,10 @@ private:
         describe(box, box.dst, &Loop::dst_stride, result.dstArray, result.dstPos, result.dstPtr);
         describe(box, box.src, &Loop::src_stride, result.srcArray, result.srcPos, result.srcPtr);
         result.extent = {box.extent[bytes] / unit_, box.extent[rows], box.extent[slices]};
-        if (on_host(*box.src.side))
-            result.kind = on_host(*box.dst.side) ? hipMemcpyHostToHost : hipMemcpyHostToDevice;
+        if (is_host(*box.src.side))
+            result.kind = is_host(*box.dst.side) ? hipMemcpyHostToHost : hipMemcpyHostToDevice;
         else
-            result.kind = on_host(*box.dst.side) ? hipMemcpyDeviceToHost : hipMemcpyDeviceToDevice;
+            result.kind = is_host(*box.dst.side) ? hipMemcpyDeviceToHost : hipMemcpyDeviceToDevice;
         return result;
     }
 
@@ -218,25 +176,24 @@ private:
     uint64_t unit_; // of widths and x positions: a texel if there is an array, else a byte
 };
 
-Corner corner_of(const pc_side &side, uint64_t copy) {
-    return {&side,
-            side.address + (side.offsets ? side.offsets[copy] : 0),
-            {side.origin[0], side.origin[1], side.origin[2]}};
+Corner corner_at(const pc_side &side, uint64_t address) {
+    return {&side, address, {side.origin[0], side.origin[1], side.origin[2]}};
 }
 
 } // namespace
 
 void for_each_piece(const pc_transfer &transfer, const PieceSink &sink) {
     const Cutter cutter(transfer, sink);
-    for (uint64_t copy = 0; copy < transfer.count; ++copy)
-        cutter.walk({corner_of(transfer.dst, copy), corner_of(transfer.src, copy), {}});
+    gpu::for_each_pitched_call(transfer, cutter.call(), [&](uint64_t dst, uint64_t src) {
+        cutter.walk({corner_at(transfer.dst, dst), corner_at(transfer.src, src), {}});
+    });
 }
 
 uint64_t count_pieces(const pc_transfer &transfer) {
-    uint64_t count = transfer.count;
-    for (const Loop &loop : cut_of(transfer).loops)
-        if (__builtin_mul_overflow(count, loop.turns(), &count))
-            return UINT64_MAX;
+    const Cut cut = cut_of(transfer);
+    uint64_t count = gpu::count_calls(transfer, cut.call);
+    for (const Loop &loop : cut.loops)
+        count *= loop.turns();
     return count;
 }
 

@@ -14,7 +14,7 @@ namespace {
 constexpr uint64_t max_calls = uint64_t{1} << 20;
 
 bool is_host_to_host(const pc_transfer &transfer) {
-    return on_host(transfer.dst) && on_host(transfer.src);
+    return is_host(transfer.dst) && is_host(transfer.src);
 }
 
 uint64_t checked_call_count(const pc_job &job) {
@@ -40,7 +40,7 @@ struct Devices {
 };
 
 Devices devices_of(const pc_transfer &transfer, int current) {
-    const bool dst_first = !on_host(transfer.dst) || is_pageable(transfer.src);
+    const bool dst_first = !is_host(transfer.dst) || is_pageable(transfer.src);
     const auto device = [](const pc_side &side, int otherwise) {
         return is_pageable(side) ? otherwise : side.place.device;
     };

@@ -20,8 +20,8 @@ bool is_slice_stride(const Transfer &transfer, const Side &side, uint32_t rows, 
 
 } // namespace
 
-[[gnu::hot]] PitchedCall largest_pitched_call(const Transfer &transfer,
-                                              uint64_t max_pitch) noexcept {
+[[gnu::hot]] PitchedCall largest_pitched_call(const Transfer &transfer, uint64_t max_pitch,
+                                              int64_t max_slice_stride) noexcept {
     if (has_array(transfer))
         return {0, transfer.form == PC_FORM_2D ? PitchedCall::no_axis : 1, rows_per_copy(transfer)};
     PitchedCall best;
@@ -32,7 +32,10 @@ bool is_slice_stride(const Transfer &transfer, const Side &side, uint32_t rows, 
             best = {rows, PitchedCall::no_axis, transfer.extent[rows]};
         for (uint32_t slices = rows + 1; slices < transfer.rank; ++slices) {
             const uint64_t count = transfer.extent[rows] * transfer.extent[slices];
-            if (count > best.rows && is_slice_stride(transfer, transfer.dst, rows, slices) &&
+            const int64_t longest =
+                std::max(transfer.dst.stride[slices], transfer.src.stride[slices]);
+            if (count > best.rows && longest <= max_slice_stride &&
+                is_slice_stride(transfer, transfer.dst, rows, slices) &&
                 is_slice_stride(transfer, transfer.src, rows, slices))
                 best = {rows, slices, count};
         }

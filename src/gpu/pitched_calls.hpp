@@ -22,8 +22,9 @@ struct PitchedCall {
 };
 
 // The call that covers the most rows. A pitch must be positive and at most `max_pitch`, and a slice
-// stride must be a whole number of pitches.
-PitchedCall largest_pitched_call(const Transfer &transfer, uint64_t max_pitch) noexcept;
+// stride must be a whole number of pitches, and at most `max_slice_stride`.
+PitchedCall largest_pitched_call(const Transfer &transfer, uint64_t max_pitch,
+                                 int64_t max_slice_stride = INT64_MAX) noexcept;
 
 inline uint64_t count_calls(const Transfer &transfer, const PitchedCall &call) noexcept {
     const uint64_t rows = rows_per_copy(transfer);
