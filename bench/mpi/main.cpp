@@ -62,16 +62,21 @@ Case vector_of_doubles(const char *name, int count, int stride) {
 
 using Job = std::function<void()>;
 
+struct Pacing {
+    int rounds = 51;
+    int pause_ms = 2;
+};
+
 // Jobs take turns, each after a pause in which worker threads fall asleep, as between the steps of
 // a real program. Returns their medians in microseconds.
-std::vector<double> time_in_turns(const std::vector<Job> &jobs, int rounds) {
+std::vector<double> time_in_turns(const std::vector<Job> &jobs, Pacing pacing) {
     using Clock = std::chrono::steady_clock;
     std::vector<std::vector<double>> samples(jobs.size());
-    for (int round = 0; round < rounds; ++round) {
+    for (int round = 0; round < pacing.rounds; ++round) {
         for (size_t turn = 0; turn < jobs.size(); ++turn) {
             // An untimed run first, so that no job inherits another's state of the caches.
             jobs[turn]();
-            std::this_thread::sleep_for(std::chrono::milliseconds(2));
+            std::this_thread::sleep_for(std::chrono::milliseconds(pacing.pause_ms));
             const Clock::time_point start = Clock::now();
             jobs[turn]();
             samples[turn].push_back(
@@ -88,7 +93,7 @@ std::vector<double> time_in_turns(const std::vector<Job> &jobs, int rounds) {
 
 class Benchmark {
 public:
-    explicit Benchmark(int rounds) : rounds_(rounds) {
+    explicit Benchmark(Pacing pacing) : pacing_(pacing) {
         std::generate_n(reinterpret_cast<uint64_t *>(volume_.get()), volume_bytes / 8,
                         std::mt19937_64());
     }
@@ -104,7 +109,7 @@ public:
             job();
             verify(each);
         }
-        print_host_row("pack", each, time_in_turns(jobs, rounds_));
+        print_host_row("pack", each, time_in_turns(jobs, pacing_));
     }
 
     void unpack_on_host(const Case &each) {
@@ -128,7 +133,7 @@ public:
             job();
             verify(each);
         }
-        print_host_row("unpack", each, time_in_turns(jobs, rounds_));
+        print_host_row("unpack", each, time_in_turns(jobs, pacing_));
     }
 
     void pack_on_device(const Gpu &gpu, const Case &each, const pc_memcpy3d_params &same_copy) {
@@ -148,7 +153,7 @@ public:
             gpu.wait();
             verify(each);
         }
-        const std::vector<double> us = time_in_turns(jobs, rounds_);
+        const std::vector<double> us = time_in_turns(jobs, pacing_);
         std::printf("%-30s %12.1f %12.1f %+12.1f\n", each.name, us[0], us[1], us[1] - us[0]);
     }
 
@@ -183,7 +188,7 @@ private:
                     us[2], us[0] / us[2]);
     }
 
-    int rounds_;
+    Pacing pacing_;
     std::mt19937_64 random_{1};
     Buffer volume_ = allocate(Memory::pageable, volume_bytes);
     Buffer packed_ = allocate(Memory::pageable, most_packed_bytes);
@@ -206,7 +211,7 @@ void print_description_size() {
     MPI_Type_free(&vector.type);
 }
 
-void run_all(int rounds, bool host_only) {
+void run_all(Pacing pacing, bool host_only) {
     std::vector<Case> cases{face("face, contiguous", 0), face("face, rows of 2 KiB", 1),
                             face("face, single doubles", 2),
                             vector_of_doubles("10^6 doubles, stride 2", 1'000'000, 2),
@@ -214,10 +219,11 @@ void run_all(int rounds, bool host_only) {
     char version[MPI_MAX_LIBRARY_VERSION_STRING];
     int length = 0;
     MPI_Get_library_version(version, &length);
-    std::printf("%.*s; medians of %d, in us\n\n", static_cast<int>(std::strcspn(version, ",\n")),
-                version, rounds);
+    std::printf("%.*s; medians of %d after pauses of %d ms, in us\n\n",
+                static_cast<int>(std::strcspn(version, ",\n")), version, pacing.rounds,
+                pacing.pause_ms);
 
-    Benchmark benchmark(rounds);
+    Benchmark benchmark(pacing);
     std::printf("%-30s %12s %12s %12s %12s\n", "host", "MPI", "one thread", "threads", "speed-up");
     for (const Case &each : cases)
         benchmark.pack_on_host(each);
@@ -243,15 +249,16 @@ void run_all(int rounds, bool host_only) {
 int main(int argc, char **argv) {
     using namespace pitchcopy::bench;
     return reporting_failure("pitchcopy-mpi-bench", [&] {
-        int rounds = 51;
+        Pacing pacing;
         bool host_only = false;
         Arguments arguments("pitchcopy-mpi-bench", "Times the packing of MPI datatypes.",
                             {argv + 1, argv + argc});
-        arguments.count("rounds", rounds, "How often each copy is timed (51)", 1);
+        arguments.count("rounds", pacing.rounds, "How often each copy is timed (51)", 1);
+        arguments.count("pause-ms", pacing.pause_ms, "The pause before each timed copy (2)");
         arguments.flag("host-only", host_only, "Leave out the copies on a GPU");
         arguments.parse();
         MPI_Init(nullptr, nullptr);
-        run_all(rounds, host_only);
+        run_all(pacing, host_only);
         return MPI_Finalize();
     });
 }
