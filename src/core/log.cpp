@@ -32,7 +32,7 @@ const char *kind_name(pc_kind kind) noexcept {
     return kind < std::size(names) ? names[kind] : "unknown";
 }
 
-bool logging() noexcept {
+[[gnu::hot]] bool logging() noexcept {
     Setting now = setting.load(std::memory_order_relaxed);
     if (now == Setting::unread) {
         const char *value = secure_getenv("PITCHCOPY_LOG");

@@ -164,8 +164,8 @@ Rewrite rewrite_for_overlap(std::span<const Transfer> transfers) noexcept {
         step.single = &launch_.emplace(transfer, inputs);
 }
 
-Schedule::Schedule(std::span<const Transfer> transfers, std::span<const MemoryAccess> access,
-                   const RouteInputs &inputs) {
+[[gnu::hot]] Schedule::Schedule(std::span<const Transfer> transfers,
+                                std::span<const MemoryAccess> access, const RouteInputs &inputs) {
     // A node is always a batch kernel, which the driver lets an instantiated graph swap for
     // another.
     if (transfers.size() == 1 && is_single(transfers.front()) && !inputs.graph_node) {
@@ -209,11 +209,13 @@ Schedule::Schedule(std::span<const Transfer> transfers, std::span<const MemoryAc
     }
 }
 
-void Schedule::add_launches(Step &step, const RouteInputs &inputs) {
+[[gnu::hot]] void Schedule::add_launches(Step &step, const RouteInputs &inputs) {
     if (step.route == Route::kernel && step.has_indexing()) {
         add_indexed_launches(step.transfers, inputs, indexed_launches_.emplace_back(), tables_);
         step.indexed = indexed_launches_.back();
     } else if (step.route == Route::kernel) {
+        tables_.reserve(tables_.size() + step.transfers.size() * (kernels::record_bytes(0, false) +
+                                                                  sizeof(kernels::Entry)));
         TableBuilder table(tables_, inputs);
         for (const Transfer &transfer : step.transfers)
             table.add(transfer);
@@ -251,12 +253,11 @@ bool Schedule::needs_tables_on_device() const noexcept {
     return false;
 }
 
-void check_driver_calls(uint64_t calls, bool capturing) {
-    if (const uint64_t most = most_driver_calls(capturing); calls > most) {
-        fail(PC_ERR_NOT_SUPPORTED,
-             "this takes at least %" PRIu64 " %s, past the limit of 2^%d (%" PRIu64 ")", calls,
-             capturing ? "graph nodes" : "driver calls", std::countr_zero(most), most);
-    }
+void refuse_driver_calls(uint64_t calls, bool capturing) {
+    const uint64_t most = most_driver_calls(capturing);
+    fail(PC_ERR_NOT_SUPPORTED,
+         "this takes at least %" PRIu64 " %s, past the limit of 2^%d (%" PRIu64 ")", calls,
+         capturing ? "graph nodes" : "driver calls", std::countr_zero(most), most);
 }
 
 const char *name_of(Route route) noexcept {

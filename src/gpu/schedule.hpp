@@ -121,7 +121,11 @@ inline uint64_t most_driver_calls(bool capturing) noexcept {
     return uint64_t{1} << (capturing ? 16 : 20);
 }
 // Refuses more, with PC_ERR_NOT_SUPPORTED.
-void check_driver_calls(uint64_t calls, bool capturing);
+[[noreturn, gnu::cold]] void refuse_driver_calls(uint64_t calls, bool capturing);
+inline void check_driver_calls(uint64_t calls, bool capturing) {
+    if (calls > most_driver_calls(capturing))
+        refuse_driver_calls(calls, capturing);
+}
 
 const char *name_of(Route route) noexcept;
 

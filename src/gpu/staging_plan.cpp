@@ -15,13 +15,15 @@ bool is_one_copy(std::span<const Transfer> transfers) {
 }
 
 // Loading the kernels can wait for others that are running, so they are used only where they pay.
-bool kernels_pay(std::span<const Transfer> transfers, const DeviceProfile &device) {
+bool kernels_pay(std::span<const Transfer> transfers, const RouteInputs &inputs) {
+    const DeviceProfile &device = *inputs.device;
     if (!is_one_copy(transfers))
         return true;
     const Transfer half =
         Packing(transfers, PackingOrder::host).whole_device_half(transfers.front());
-    if (total_bytes(half) >= thresholds().kernel_chunks_from_bytes ||
-        count_pitched_calls(half, device.max_pitch) > 1)
+    // A deferred copy's caller queues all the chunks, and a copy is quicker to queue than a launch.
+    const bool large = total_bytes(half) >= thresholds().kernel_chunks_from_bytes;
+    if ((large && !inputs.deferred()) || count_pitched_calls(half, device.max_pitch) > 1)
         return true;
     const DirectCosts costs = direct_costs(half, 1, device);
     return costs.kernel_ns < costs.engine_ns;
@@ -49,8 +51,8 @@ StagingPlan plan_staging(std::span<const Transfer> transfers, bool kernels_allow
     const Thresholds &limits = thresholds();
     StagingPlan plan{};
     plan.stager = stager_for(inputs);
-    const bool kernels = kernels_allowed && plan.stager != Stager::unpinned &&
-                         kernels_pay(transfers, *inputs.device);
+    const bool kernels =
+        kernels_allowed && plan.stager != Stager::unpinned && kernels_pay(transfers, inputs);
     plan.order = kernels ? PackingOrder::host : PackingOrder::device;
     const Packing packing(transfers, plan.order);
     plan.threads = staging_threads(packing.bytes(), packing.host_traffic(), inputs);

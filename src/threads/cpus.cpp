@@ -114,7 +114,7 @@ unsigned cpu_quota(const char *process) noexcept {
     }
 }
 
-unsigned usable_cpus() noexcept {
+[[gnu::hot]] unsigned usable_cpus() noexcept {
     unsigned count = known_cpus.load(std::memory_order_relaxed);
     if (count == 0) {
         count = std::min(cpus_in_affinity(), cpu_quota("/proc/self"));

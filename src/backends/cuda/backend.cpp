@@ -8,6 +8,19 @@
 #include "backends/cuda/resources.hpp"
 
 namespace pitchcopy::cuda {
+namespace {
+
+// Every copy passes through these two, so they lie with the other hot code.
+[[gnu::hot]] pc_status locate_entry(uint64_t address, pc_memory declared, pc_location *found,
+                                    pc_error *error) {
+    return guarded(error, [&] { locate(address, declared, *found); });
+}
+
+[[gnu::hot]] pc_status run_entry(const pc_job *job, pc_error *error) {
+    return guarded(error, [&] { run(*job); });
+}
+
+} // namespace
 
 pc_status init(uint32_t abi, const pc_services *, pc_backend *table, pc_error *) {
     if (abi != PC_BACKEND_ABI)
@@ -15,12 +28,8 @@ pc_status init(uint32_t abi, const pc_services *, pc_backend *table, pc_error *)
     table->struct_size = sizeof *table;
     table->abi = abi;
     table->name = "cuda";
-    table->locate = [](uint64_t address, pc_memory declared, pc_location *found, pc_error *error) {
-        return guarded(error, [&] { locate(address, declared, *found); });
-    };
-    table->run = [](const pc_job *job, pc_error *error) {
-        return guarded(error, [&] { run(*job); });
-    };
+    table->locate = locate_entry;
+    table->run = run_entry;
     table->compile = [](const pc_job *, void **compiled, pc_error *error) {
         return guarded(error, [&] { *compiled = new PlanCache; });
     };

@@ -145,7 +145,7 @@ TEST(staging_gets_its_buffer_chunks_and_threads) {
         {"too short to wake a worker", 512 * KIB, on(h200), Stager::blocking, 8, 1, true},
         {"under the caller's cap", 96 * MIB, with(on(h200), capped), Stager::blocking, 8, 3, true},
         {"on two CPUs", 96 * MIB, with(on(laptop), two_cpus), Stager::blocking, 8, 2, true},
-        {"deferred", 96 * MIB, on(h200, deferred), Stager::stream_ordered, 4, 16, true},
+        {"deferred", 96 * MIB, on(h200, deferred), Stager::stream_ordered, 4, 16, false},
         {"captured", 96 * MIB, captured, Stager::captured, 1, 16, true},
         {"with no ring", 96 * MIB, ringless, Stager::unpinned, 1, 16, false},
         {"with no kernels", 96 * MIB, unloaded, Stager::blocking, 8, 16, false},

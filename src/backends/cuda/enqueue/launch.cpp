@@ -6,8 +6,8 @@ namespace pitchcopy::cuda {
 namespace {
 
 // Every kernel takes one struct by value.
-void launch_kernel(const gpu::LaunchShape &shape, const void *argument,
-                   const StreamContext &target) {
+[[gnu::hot]] void launch_kernel(const gpu::LaunchShape &shape, const void *argument,
+                                const StreamContext &target) {
     void *parameter = const_cast<void *>(argument);
     cu().cuLaunchKernel(target.context.module.function(shape.kernel), shape.blocks, 1, 1,
                         shape.threads, 1, 1, shape.shared_bytes, target.stream, &parameter,
@@ -20,8 +20,8 @@ void launch_kernel(const gpu::LaunchShape &shape, const void *argument,
     launch_kernel(single.shape, &single.config.params, target);
 }
 
-void launch(const gpu::TableLaunch &table, const Tables &tables, uint64_t dst_base,
-            uint64_t src_base, const StreamContext &target) {
+[[gnu::hot]] void launch(const gpu::TableLaunch &table, const Tables &tables, uint64_t dst_base,
+                         uint64_t src_base, const StreamContext &target) {
     kernels::TableHead head = table.head;
     head.dst_base = dst_base;
     head.src_base = src_base;
@@ -37,7 +37,8 @@ void launch(const gpu::TableLaunch &table, const Tables &tables, uint64_t dst_ba
     }
 }
 
-void launch(const gpu::IndexedLaunch &indexed, const Tables &tables, const StreamContext &target) {
+[[gnu::hot]] void launch(const gpu::IndexedLaunch &indexed, const Tables &tables,
+                         const StreamContext &target) {
     if (!indexed.dst_in_tables && !indexed.src_in_tables)
         return launch_kernel(indexed.shape, &indexed.params, target);
     kernels::ManyBuffers argument = indexed.params;

@@ -23,8 +23,8 @@ bool is_alive(const Context &context) {
 
 } // namespace
 
-ContextPlan::ContextPlan(std::span<const Transfer> transfers, Context &context,
-                         const gpu::RouteInputs &inputs)
+[[gnu::hot]] ContextPlan::ContextPlan(std::span<const Transfer> transfers, Context &context,
+                                      const gpu::RouteInputs &inputs)
     : transfers_(transfers), context_(context), inputs_(inputs) {
     std::vector<gpu::MemoryAccess> access;
     access.reserve(transfers.size());
@@ -42,12 +42,12 @@ ContextPlan::ContextPlan(std::span<const Transfer> transfers, Context &context,
     }
 }
 
-void ContextPlan::run(const StreamContext &target) const {
+[[gnu::hot]] void ContextPlan::run(const StreamContext &target) const {
     StagingLease lease;
     run_with(lease, target);
 }
 
-void ContextPlan::run_with(StagingLease &lease, const StreamContext &target) const {
+[[gnu::hot]] void ContextPlan::run_with(StagingLease &lease, const StreamContext &target) const {
     if (gpu::RouteInputs inputs = inputs_;
         schedule_->uses_ring() && !lease_ring(target, inputs, lease)) {
         const ContextPlan fallback(transfers_, context_, inputs);
@@ -68,7 +68,8 @@ CompiledPlan::Key CompiledPlan::key_of(const ContextSelection &selection) {
     return {selection.lead(), selection.is_fixed(), selection.route_inputs(nullptr)};
 }
 
-CompiledPlan::CompiledPlan(std::span<const Transfer> transfers, const ContextSelection &selection)
+[[gnu::hot]] CompiledPlan::CompiledPlan(std::span<const Transfer> transfers,
+                                        const ContextSelection &selection)
     : key_(key_of(selection)),
       queues_work_(std::any_of(transfers.begin(), transfers.end(), queues_work)) {
     const auto add_part = [&](Context &context, std::span<const Transfer> share) {
@@ -84,6 +85,9 @@ CompiledPlan::CompiledPlan(std::span<const Transfer> transfers, const ContextSel
     Context *only_runner = nullptr;
     bool several_run = false;
     for (const Transfer &transfer : transfers) {
+        if (only_runner != nullptr && only_runner == selection.lead() &&
+            selection.needs_only_lead(transfer))
+            continue;
         const ContextSelection::Involved involved =
             selection.needs_only_lead(transfer) ? ContextSelection::Involved{selection.lead()}
                                                 : selection.contexts_for(transfer);
@@ -148,7 +152,7 @@ void CompiledPlan::check_limits() const {
         gpu::check_driver_calls(part.schedule().driver_calls(), part.inputs().capturing);
 }
 
-void CompiledPlan::run(const ContextSelection &selection) const {
+[[gnu::hot]] void CompiledPlan::run(const ContextSelection &selection) const {
     selection.begin(contexts_);
     for (const ContextPlan &part : parts_) {
         const auto run_part = [&] {
@@ -185,8 +189,8 @@ const CompiledPlan *PlanCache::find_or_add(std::span<const Transfer> transfers,
     return &entry->plan;
 }
 
-const CompiledPlan &plan_for(const pc_job &job, const ContextSelection &selection,
-                             std::optional<CompiledPlan> &one_off) {
+[[gnu::hot]] const CompiledPlan &plan_for(const pc_job &job, const ContextSelection &selection,
+                                          std::optional<CompiledPlan> &one_off) {
     // One copy is scheduled afresh at each run, and so must be explained afresh too.
     const bool single =
         job.count == 1 && gpu::is_single(*job.transfers) && !selection.for_graph_node();

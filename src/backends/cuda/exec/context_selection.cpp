@@ -4,8 +4,9 @@
 
 namespace pitchcopy::cuda {
 
-[[gnu::hot]] ContextSelection::ContextSelection(const pc_options &options, Purpose purpose)
-    : options_(options), purpose_(purpose), current_(current_context()), lead_(current_) {
+[[gnu::hot]] ContextSelection::ContextSelection(const pc_options &options, Purpose purpose,
+                                                Context *current)
+    : options_(options), purpose_(purpose), current_(current), lead_(current_) {
     if (!is_default_stream(options.stream)) {
         CUcontext handle = nullptr;
         cu().cuStreamGetCtx(stream(), &handle);
@@ -70,9 +71,7 @@ void ContextSelection::order_streams(std::span<Context *const> contexts) const {
         follow(*other, *contexts.front());
 }
 
-void ContextSelection::begin(std::span<Context *const> contexts) const {
-    if (contexts.size() == 1 && contexts.front() == lead_)
-        return;
+void ContextSelection::begin_in_others(std::span<Context *const> contexts) const {
     for (Context *context : contexts) {
         if (context == lead_)
             continue;

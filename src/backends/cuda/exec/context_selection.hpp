@@ -16,7 +16,9 @@ enum class Purpose { run, graph_node };
 
 class ContextSelection {
 public:
-    ContextSelection(const pc_options &options, Purpose purpose);
+    ContextSelection(const pc_options &options, Purpose purpose)
+        : ContextSelection(options, purpose, current_context()) {}
+    ContextSelection(const pc_options &options, Purpose purpose, Context *current);
 
     Context *current() const noexcept { return current_; }
     // The stream's context: the current one, for a default stream. It may be null.
@@ -32,11 +34,16 @@ public:
 
     // The common case of `contexts_for`: no other context has a part in the transfer.
     bool needs_only_lead(const Transfer &transfer) const noexcept {
-        const auto at_home = [&](const Side &side) {
-            return side.place.kind == PC_KIND_PAGEABLE || owner_of(side.place) == lead_->handle;
+        const auto at_home = [&](const Place &place) {
+            return place.kind == PC_KIND_PAGEABLE || owner_of(place) == lead_->handle;
         };
-        return is_fixed() || (lead_ != nullptr && at_home(transfer.dst) && at_home(transfer.src) &&
-                              transfer.indexing == nullptr);
+        const auto all_at_home = [&](const pc_indexing &indexing) {
+            return at_home(indexing.dst.place) && at_home(indexing.src.place) &&
+                   at_home(indexing.count_place) && at_home(indexing.rejected_place);
+        };
+        return is_fixed() ||
+               (lead_ != nullptr && at_home(transfer.dst.place) && at_home(transfer.src.place) &&
+                (transfer.indexing == nullptr || all_at_home(*transfer.indexing)));
     }
     // The contexts whose default streams a transfer is ordered with, the one that runs it first.
     // The rest may be null, or repeat.
@@ -57,12 +64,16 @@ public:
     }
 
     // Around a run in these distinct contexts. A blocking copy that `queued` work waits in `end`.
-    void begin(std::span<Context *const> contexts) const;
+    void begin(std::span<Context *const> contexts) const {
+        if (contexts.size() != 1 || contexts.front() != lead_)
+            begin_in_others(contexts);
+    }
     void end(std::span<Context *const> contexts, bool queued) const;
     // Waits for the earlier work on the stream that would run this transfer.
     void wait_for_stream(const Transfer &transfer) const;
 
 private:
+    void begin_in_others(std::span<Context *const> contexts) const;
     void order_streams(std::span<Context *const> contexts) const;
 
     const pc_options &options_;

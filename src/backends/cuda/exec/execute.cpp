@@ -154,8 +154,9 @@ void note_no_staging(gpu::RouteInputs &inputs, bool has_ring) noexcept {
         inputs.flags &= ~(PC_FLAG_DEFERRED | PC_FLAG_ASYNC);
 }
 
-[[gnu::noinline]] void execute(std::span<const Step> steps, const gpu::RouteInputs &inputs,
-                               const Tables &tables, Ring *ring, const StreamContext &target) {
+[[gnu::hot, gnu::noinline]] void execute(std::span<const Step> steps,
+                                         const gpu::RouteInputs &inputs, const Tables &tables,
+                                         Ring *ring, const StreamContext &target) {
     if (target.capturing)
         require_host_nodes(steps);
     const StagingBuffer buffer(steps, ring, target);
@@ -174,9 +175,15 @@ void note_no_staging(gpu::RouteInputs &inputs, bool has_ring) noexcept {
 [[gnu::hot, gnu::flatten]] gpu::Rewrite
 execute_single(const Transfer &transfer, gpu::RouteInputs inputs, const StreamContext &target) {
     const gpu::MemoryAccess access = memory_access(transfer, target.context, false);
+    // Merely queueing work spoils nobody's capture, so the commonest copies do without this.
+    std::optional<CaptureModeGuard> relaxed;
     for (StagingLease lease;;) {
         const gpu::SingleSchedule schedule(transfer, access, inputs);
         const Step &step = schedule.step;
+        const bool only_queues = !works_on_host(step) && !gpu::has_pageable(transfer) &&
+                                 (!step.uses_kernels() || target.context.module.is_loaded());
+        if (!only_queues && !relaxed)
+            relaxed.emplace();
         if (step.uses_kernels() && !load_kernels(target.context, inputs))
             continue;
         if (schedule.rewrite.detour != gpu::Detour::none)

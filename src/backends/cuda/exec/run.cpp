@@ -31,6 +31,7 @@ pc_options without_deferral(const ContextSelection &selection) {
 
 [[gnu::noinline]] void run_through_scratch(Detour detour, std::span<const Transfer> transfers,
                                            const ContextSelection &given) {
+    const CaptureModeGuard relaxed;
     const Scratch scratch(detour, transfers, given);
     const OverlapSplit split(transfers, scratch.address(), scratch.place());
     const bool pageable = detour == Detour::pageable_scratch;
@@ -114,7 +115,8 @@ void run_plan(const CompiledPlan &plan, std::span<const Transfer> transfers,
     }
 }
 
-[[gnu::noinline]] void run_many(const pc_job &job, const ContextSelection &selection) {
+[[gnu::hot, gnu::noinline]] void run_many(const pc_job &job, const ContextSelection &selection) {
+    const CaptureModeGuard relaxed;
     const std::span<const Transfer> transfers = transfers_of(job);
     if (overlaps(job))
         return run_through_scratch(gpu::rewrite_for_overlap(transfers).detour, transfers,
@@ -134,14 +136,19 @@ void run_single_in(std::span<Context *const> contexts, const Transfer &transfer,
         rewrite = execute_single(transfer, selection.route_inputs(&runner.profile),
                                  selection.stream_in(runner));
     }
+    if (rewrite.detour == Detour::none && !selection.blocking() && contexts.size() == 1)
+        return;
     if (rewrite.detour != Detour::none)
-        run_through_scratch(rewrite.detour, {&transfer, 1}, selection);
-    else if (selection.blocking() || contexts.size() > 1)
-        writing([&] { selection.end(contexts, queues_work(transfer)); });
+        return run_through_scratch(rewrite.detour, {&transfer, 1}, selection);
+    writing([&] {
+        const CaptureModeGuard relaxed;
+        selection.end(contexts, queues_work(transfer));
+    });
 }
 
 [[gnu::noinline]] void run_single_across_contexts(const Transfer &transfer,
                                                   const ContextSelection &selection) {
+    const CaptureModeGuard relaxed;
     ContextSelection::Involved involved = selection.contexts_for(transfer);
     auto *end = involved.begin() + 1;
     for (Context *context : std::span(involved).subspan(1)) {
@@ -183,8 +190,8 @@ bool needs_no_driver(const pc_job &job) noexcept {
     if (needs_no_driver(job))
         return host::run_job(job);
     require_symbols(transfers_of(job));
-    const CaptureModeGuard relaxed;
-    const ContextSelection selection(*job.options, Purpose::run);
+    const ContextSelection selection(*job.options, Purpose::run,
+                                     current_context_for(*job.transfers));
     Context *const lead = selection.lead();
     if (job.count != 1 || !gpu::is_single(*job.transfers) || overlaps(job))
         run_many(job, selection);

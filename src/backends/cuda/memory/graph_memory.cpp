@@ -23,12 +23,14 @@ bool host_can_read(uint64_t address) {
 
 } // namespace
 
-Place find_graph_allocation(uint64_t address, pc_stream stream) {
+[[gnu::hot]] Place find_graph_allocation(uint64_t address, pc_stream stream) {
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
     CUgraph graph = nullptr;
-    if (cu().cuStreamGetCaptureInfo_v2.attempt(reinterpret_cast<CUstream>(stream), &status, nullptr,
-                                               &graph, nullptr, nullptr) != CUDA_SUCCESS ||
-        status != CU_STREAM_CAPTURE_STATUS_ACTIVE || host_can_read(address))
+    auto *const handle = reinterpret_cast<CUstream>(stream);
+    if (cu().cuStreamIsCapturing.attempt(handle, &status) != CUDA_SUCCESS ||
+        status != CU_STREAM_CAPTURE_STATUS_ACTIVE || host_can_read(address) ||
+        cu().cuStreamGetCaptureInfo_v2.attempt(handle, &status, nullptr, &graph, nullptr,
+                                               nullptr) != CUDA_SUCCESS)
         return {};
     // Newest first, since a graph may give freed addresses to a later allocation.
     const std::vector<CUgraphNode> nodes = nodes_of(graph);

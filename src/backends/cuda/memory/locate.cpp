@@ -10,8 +10,6 @@
 namespace pitchcopy::cuda {
 namespace {
 
-constinit thread_local PointerCache pointer_cache;
-
 // 0 for the planar, packed-video and block-compressed formats.
 uint32_t texel_bytes(const CUDA_ARRAY3D_DESCRIPTOR &array) {
     switch (array.Format) {
@@ -133,7 +131,7 @@ void find_pool_allocation(uint64_t address, PointerFacts &facts) {
     location.place = place_from(facts, address);
     if (location.place.kind == PC_KIND_PAGEABLE && location.stream != 0)
         location.place = find_graph_allocation(address, location.stream);
-    pointer_cache.note(location.place);
+    cache_place(address, location.place);
     // Only a range with no context can have holes. Other allocations may share a mapping.
     if (facts.type != 0 && facts.context == nullptr && facts.mapping_size != 0) {
         location.mapped_begin = std::max<uint64_t>(facts.mapping_start, location.place.begin);
@@ -147,9 +145,7 @@ void find_pool_allocation(uint64_t address, PointerFacts &facts) {
 [[gnu::hot]] void locate(uint64_t address, pc_memory declared, pc_location &location) {
     if (declared == PC_MEMORY_ARRAY)
         locate_array(address, location);
-    else if (const pc_place *place = lost_to_fork() ? nullptr : pointer_cache.find(address))
-        location.place = *place;
-    else
+    else if (lost_to_fork() || !find_cached_place(address, location.place))
         locate_afresh(address, declared, location);
 }
 

@@ -1,5 +1,5 @@
 // The table's `locate`: whose memory an address or an array is. It asks the driver, and never
-// initialises it. Any thread may call it; each has its own cache.
+// initialises it. Any thread may call it.
 #pragma once
 
 #include <pitchcopy/backend.h>

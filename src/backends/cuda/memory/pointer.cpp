@@ -41,7 +41,7 @@ PointerFacts facts_about(uint64_t address) {
     return facts;
 }
 
-bool is_known(uint64_t address) {
+[[gnu::hot]] bool is_known(uint64_t address) {
     CUpointer_attribute which = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
     unsigned type = 0;
     void *answer = &type;
@@ -66,6 +66,25 @@ bool is_known(uint64_t address) {
     place.words[0] = reinterpret_cast<uint64_t>(facts.context);
     place.words[1] = facts.device_pointer != 0 ? facts.device_pointer - address : 0;
     return place;
+}
+
+// A reset keeps a context's handle, but ends its allocations. So an allocation that is alive now,
+// and was when this thread last found its owner current, saves asking the driver for the context's
+// id.
+[[gnu::hot]] Context *current_context_for(const pc_transfer &transfer) {
+    static constinit thread_local struct {
+        uint64_t allocation;
+        Context *owner;
+    } last{};
+    const pc_place &place =
+        owner_of(transfer.dst.place) != nullptr ? transfer.dst.place : transfer.src.place;
+    CUcontext handle = nullptr;
+    cu().cuCtxGetCurrent(&handle);
+    if (handle == nullptr || handle != owner_of(place) || place.identity == 0)
+        return current_context();
+    if (last.allocation != place.identity)
+        last = {place.identity, &context_of(handle)};
+    return last.owner;
 }
 
 Context &home_of(const pc_place &place, Context *current) {

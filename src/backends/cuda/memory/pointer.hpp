@@ -43,6 +43,9 @@ inline CUcontext owner_of(const pc_place &place) {
     return reinterpret_cast<CUcontext>(place.words[0]);
 }
 
+// As current_context(), for a caller that has just located this transfer's memory.
+Context *current_context_for(const pc_transfer &transfer);
+
 // The context that holds a place's memory; for memory with none, the one that works on its device.
 Context &home_of(const pc_place &place, Context *current);
 
