@@ -21,9 +21,6 @@ func On(s *Stream) Option { return func(to *settings) { to.stream = s.state } }
 
 // Deferred lets a copy of a slice only queue, with [On]. The stream keeps the slice pinned, and
 // the caller must not touch a destination or change a source, until [Stream.Synchronize].
-//
-// Host threads do such a copy's packing. The driver starts them, one host function at a time, so a
-// slow host function on any other stream can hold the copy up.
 func Deferred() Option { return func(to *settings) { to.raw.flags |= C.PC_FLAG_DEFERRED } }
 
 // AllowOverlap makes the result as if every source had been read before anything was written, as

@@ -7,8 +7,7 @@ Copies between strided arrays of one size and element type, wherever they are, a
 - `stream`: the copy is queued there, and has landed after [`synchronize`](@ref). With an `Array` on
   a side, the call waits for the copy, and so is done with that array on return.
 - `deferred`: with a [`Stream`](@ref), a copy of an `Array` only queues too. Until `synchronize`, do
-  not touch a destination or change a source. Host threads do its packing. The driver starts them,
-  one host function at a time, so a slow host function on any other stream can hold the copy up.
+  not touch a destination or change a source.
 - `allow_overlap`: the result is as if the source had been read before anything was written.
 - `kernels = false` uses the copy engines alone.
 - `max_blocks` and `max_host_threads` cap a kernel's blocks and the host's threads; 0 lets the

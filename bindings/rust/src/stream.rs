@@ -57,9 +57,6 @@ impl Stream {
 
     /// As [`scope`](Self::scope), but copies of pageable memory only queue too: host threads pack or
     /// unpack it when the stream gets there.
-    ///
-    /// The driver starts those threads, one host function at a time, so a slow host function on any
-    /// other stream can hold the copy up.
     pub fn deferred_scope<'env, R>(
         &self,
         body: impl FnOnce(&Queue<'env>) -> Result<R>,

@@ -408,6 +408,22 @@ fn a_deferred_scope_has_landed_when_it_ends() -> Result<()> {
 }
 
 #[test]
+fn deferred_copies_keep_their_order() -> Result<()> {
+    for len in [4, 1 << 18] {
+        let (src, mut last) = (device_ramp(len), DeviceBuffer::new(GPU, len as usize)?);
+        let (mut first, mut second) = (vec![0; len as usize], vec![0; len as usize]);
+        let (first, second) = (Target::from(&mut first), Target::from(&mut second));
+        Stream::new(GPU)?.deferred_scope(|queue| {
+            queue.copy(first, &src, Whole)?;
+            queue.copy(second, first, Whole)?;
+            queue.copy(&mut last, second, Whole)
+        })?;
+        assert_eq!(last.to_vec()?, ramp(len));
+    }
+    Ok(())
+}
+
+#[test]
 fn foreign_memory_and_streams_are_borrowed_and_checked() -> Result<()> {
     let (owner, created) = (device_ramp(4), Stream::new(GPU)?);
     let (address, host) = (owner.as_ptr() as u64, ramp(4));
