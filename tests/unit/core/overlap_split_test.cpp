@@ -28,6 +28,13 @@ pc_indexing indexing_of(uint64_t count, uint32_t flags) {
     return indexing;
 }
 
+ResolvedIndices resolve_indices(const pc_indexing &indexing, const void *to, const void *from,
+                                int64_t count) {
+    ResolvedIndices resolved(indexing);
+    resolved.resolve(to, from, count);
+    return resolved;
+}
+
 void scratch_is_dense_and_as_aligned_as_each_size(void **) {
     Transfer broadcast = adjacent_bytes(8);
     broadcast.rank = 1;
