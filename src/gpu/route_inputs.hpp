@@ -1,5 +1,5 @@
 // Everything besides the transfers that the schedule decides from. Plain values that the caller
-// owns; the back end fills them in by asking the driver.
+// owns; the back end fills them in by asking the driver, and any thread may then read them.
 #pragma once
 
 #include "core/transfer.hpp"

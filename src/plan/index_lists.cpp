@@ -4,7 +4,6 @@
 #include "core/indexing.hpp"
 #include "core/log.hpp"
 #include "plan/copy_group.hpp"
-#include "plan/indexed.hpp"
 
 #include <cinttypes>
 

@@ -8,6 +8,8 @@
 
 namespace pitchcopy {
 
+inline constexpr uint64_t max_indexed_pairs = uint64_t{1} << 30;
+
 // Refuses unknown flags, missing fields and figures past a limit. Needs no driver.
 void check_index_fields(const pc_indexed_params &indices);
 

@@ -8,7 +8,6 @@
 namespace pitchcopy {
 
 inline constexpr uint64_t max_indexed_buffers = uint64_t{1} << 16;
-inline constexpr uint64_t max_indexed_pairs = uint64_t{1} << 30;
 
 // The caller's arguments, which the group does not point at.
 struct IndexedCopy {

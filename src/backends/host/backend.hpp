@@ -1,4 +1,5 @@
-// The host back end, which fills its table as a plugin does.
+// The host back end, which fills its table as a plugin does. It keeps no state of its own, and
+// any thread may call it.
 #pragma once
 
 #include <pitchcopy/backend.h>

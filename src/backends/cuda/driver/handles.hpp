@@ -1,5 +1,5 @@
 // Unique owners of the driver's handles, each of which destroys its handle. Making one needs a
-// current context.
+// current context. Any thread may destroy one.
 #pragma once
 
 #include "backends/cuda/driver/loader.hpp"
