@@ -14,7 +14,7 @@ runtime_archive = static_library('cudart_static', runtime_sources, runtime_lists
   pic: true,
   install: true,
   install_tag: 'runtime', # so that the wheel has it
-  install_dir: mock_install_dir / 'cuda-' + major,
+  install_dir: mock_install_dir / ('cuda-' + major),
 )
 mock_runtimes += {major: shared_library('cudart',
   link_whole: runtime_archive,
@@ -24,5 +24,5 @@ mock_runtimes += {major: shared_library('cudart',
               '-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions'],
   link_depends: runtime_map,
   install: true,
-  install_dir: mock_install_dir / 'cuda-' + major,
+  install_dir: mock_install_dir / ('cuda-' + major),
 )}
