@@ -40,6 +40,7 @@ const Case cases[] = {
     {"slow", "cudaMemcpy down, 256 MiB", 256 * MiB, 1, {device, 0}, {pageable, 0}},
     {"slow", "pitched 4K frame up", 15360, 2160, {pageable, 15360}, {device, 16384}},
     {"slow", "pitched 4K frame down", 15360, 2160, {device, 16384}, {pageable, 15360}},
+    {"slow", "larger halo on the device", 8, 262144, {device, 1024}, {device, 8}},
     {"slow", "halo on the device", 24, 65536, {device, 2096}, {device, 24}},
     {"slow", "halo to pageable", 24, 65536, {device, 2096}, {pageable, 24}},
     {"slow", "halo from pageable", 24, 65536, {pageable, 2096}, {device, 24}},

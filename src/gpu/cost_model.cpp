@@ -152,6 +152,17 @@ double driver_pageable_ns(const Transfer &transfer) {
     return real(total_bytes(transfer)) / (is_host(transfer.src) ? 5 : 7.5) + rows * row_ns;
 }
 
+// Packing and PCIe overlap, so the slower sets the pace, and about half of the other shows.
+double staged_pageable_ns(const Transfer &transfer, const RouteInputs &inputs) {
+    const HostLayout host = host_layout_of(transfer);
+    const unsigned threads = staging_threads(static_cast<uint64_t>(host.bytes),
+                                             static_cast<uint64_t>(host.traffic), inputs);
+    const double packing = with_threads_ns(one_thread_ns(host, is_host(transfer.src)), threads);
+    const double pcie = host.bytes / inputs.device->interconnect_bytes_per_ns;
+    return real(thresholds().staging_start_ns) + std::max(packing, pcie) +
+           std::min(packing, pcie) / 2;
+}
+
 // Within a device, the engine's pitched copy reaches about half of the memory's speed, and takes
 // at least 0.6 ns a row. A kernel runs at the speed of memory, in whole 32-byte sectors.
 double within_device_ns(const Transfer &transfer, Route route, const DeviceProfile &device) {
@@ -203,7 +214,8 @@ unsigned staging_threads(uint64_t bytes, uint64_t host_traffic,
 double estimated_ns(const Transfer &transfer, Route route, const RouteInputs &inputs) noexcept {
     const DeviceProfile &device = *inputs.device;
     if (route == Route::staged)
-        return staged_ns(transfer, inputs);
+        return has_pageable(transfer) ? staged_pageable_ns(transfer, inputs)
+                                      : staged_ns(transfer, inputs);
     if (route == Route::host) {
         const uint64_t traffic =
             host::traffic(transfer, transfer.dst) + host::traffic(transfer, transfer.src);

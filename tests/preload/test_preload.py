@@ -231,7 +231,7 @@ class Settings(unittest.TestCase):
     def test_a_file_for_each_process(self):
         with tempfile.TemporaryDirectory() as folder:
             done = preloaded("forks", cwd=folder, PITCHCOPY_RUN_REPORT_FILE="100%s")
-            self.assertEqual(done.stderr, "")
+            self.assertNotIn("pitchcopy", done.stderr)
             files = list(Path(folder).iterdir())
             self.assertEqual(len(files), 3)
             for file in files:

@@ -10,8 +10,9 @@ namespace pitchcopy::cuda {
 namespace {
 
 // The estimates are rough, so the driver must need this many times our time, and this much more.
+// After a pause, our longer path to the first launch costs up to 50 us in cold code and data.
 constexpr double clear_gain_factor = 1.25;
-constexpr double clear_gain_ns = 20'000;
+constexpr double clear_gain_ns = 50'000;
 
 // Fewer pinned rows than this cannot gain that much, so they are declined before any more is asked.
 constexpr uint64_t least_pinned_rows = 2048;
