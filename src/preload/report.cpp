@@ -162,7 +162,7 @@ void print_report(FILE *out) {
 // Appends, since processes on several machines may share a folder and an id.
 bool append_to_report_file(const char *text) {
     char path[PATH_MAX + 16];
-    std::snprintf(path, sizeof path, "%s.%d", settings().report_file, getpid());
+    std::snprintf(path, sizeof path, "%.*s.%d", PATH_MAX, settings().report_file, getpid());
     FILE *file = std::fopen(path, "ae");
     bool written = file != nullptr && std::fputs(text, file) != EOF;
     if (file != nullptr && std::fclose(file) != 0)

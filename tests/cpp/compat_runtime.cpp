@@ -4,9 +4,9 @@
 
 #include <cuda_runtime_api.h>
 
+#include <array>
 #include <cstdio>
 #include <functional>
-#include <numeric>
 #include <string>
 #include <vector>
 
@@ -16,7 +16,7 @@ constexpr size_t size = 1 << 16;
 
 // What a call may touch. The arrays are 64 x 16 texels, and the volumes 4 deep.
 struct Memory {
-    std::vector<unsigned char> host = std::vector<unsigned char>(size);
+    std::array<unsigned char, size> host{};
     char *device = nullptr, *other = nullptr, *mapped = nullptr;
     cudaArray_t floats = nullptr, shorts = nullptr, blocks = nullptr, volume = nullptr;
     cudaStream_t stream = nullptr;
