@@ -20,7 +20,7 @@ def module_of(path: Path) -> str:
 
 
 def folder_of(path: Path) -> str:
-    """The CUDA back end's folders are layers of their own. Other folders count with their parent."""
+    """The CUDA back end's folders are layers of their own. Others count with their parent."""
     if path.parts[:2] == ("backends", "cuda"):
         return str(path.parent)
     return "/".join(path.parts[: 2 if path.parts[0] == "backends" else 1])

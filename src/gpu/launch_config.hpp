@@ -2,6 +2,7 @@
 // arithmetic that allocates nothing; any thread may call it.
 #pragma once
 
+#include "gpu/divisor.hpp"
 #include "gpu/kernels/descriptors.hpp"
 #include "gpu/route_inputs.hpp"
 #include "gpu/thresholds.hpp"
@@ -9,13 +10,6 @@
 #include <bit>
 
 namespace pitchcopy::gpu {
-
-// What a kernel needs in order to divide by `value` with a multiplication.
-inline kernels::Divisor divisor(uint64_t value) {
-    const uint64_t power = std::bit_ceil(value);
-    return {static_cast<uint32_t>(value),
-            static_cast<uint32_t>(power == value ? 1 : ((power - value) << 32) / value + 1)};
-}
 
 struct LaunchConfig {
     kernels::KernelParams params; // its `tasks` are as a batch kernel would count them

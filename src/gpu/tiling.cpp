@@ -1,6 +1,7 @@
 #include "gpu/tiling.hpp"
 
-#include "gpu/launch_config.hpp"
+#include "gpu/divisor.hpp"
+#include "gpu/thresholds.hpp"
 
 #include <algorithm>
 #include <array>

@@ -85,7 +85,7 @@ template <size_t bytes, bool exact>
 [[gnu::noinline]] void gather_elements(const TileTables &tables, char *buffer, const char *src,
                                        SourcePrefetcher &prefetcher) {
     const size_t width = exact ? bytes : tables.width, last = width - bytes;
-    const auto move = [last](char *to, const char *from) {
+    const auto move = [=](char *to, const char *from) {
         if constexpr (!exact)
             move_bytes<bytes>(to, from);
         if constexpr (!exact && bytes == line_bytes) {
