@@ -78,12 +78,20 @@ def contenders_for(case: Permutation, buffers: Buffers, peers: list[str]) -> lis
     dst = shaped(buffers.dst, case, view.shape)
     flat_dst, flat_src = buffers.dst[: case.bytes], buffers.src[: case.bytes]
     dense_copy = torch.Tensor.copy_ if buffers.on_device else pitchcopy.copy
+
+    def finished(copy: Callable[..., object], *sides: torch.Tensor) -> Callable[[], None]:
+        def run() -> None:
+            copy(*sides)
+            buffers.wait()
+
+        return run
+
     contenders = [
-        Contender("dense", lambda: (dense_copy(flat_dst, flat_src), buffers.wait())),
-        Contender("pitchcopy", lambda: (pitchcopy.copy(dst, view), buffers.wait())),
+        Contender("dense", finished(dense_copy, flat_dst, flat_src)),
+        Contender("pitchcopy", finished(pitchcopy.copy, dst, view)),
     ]
     if "torch" in peers:
-        contenders.append(Contender("torch", lambda: (dst.copy_(view), buffers.wait())))
+        contenders.append(Contender("torch", finished(torch.Tensor.copy_, dst, view)))
     if "jax" in peers:
         contenders.append(jax_contender(case, dst, src))
     return contenders

@@ -3,6 +3,7 @@
 #include "gpu/tiling.hpp"
 
 #include <algorithm>
+#include <new>
 
 namespace pitchcopy::gpu {
 namespace {
@@ -167,13 +168,27 @@ LaunchShape launch_shape(Kernel kernel, Kernel wide_kernel, uint64_t tasks, uint
 }
 
 [[gnu::hot]] SingleLaunch::SingleLaunch(const Transfer &transfer,
-                                        const RouteInputs &inputs) noexcept
-    : config(launch_config_for(transfer, inputs.device->multiprocessors)),
-      shape(launch_shape(config.kernel, Kernel::single_wide, config.single_tasks,
-                         config.shared_bytes, is_host(transfer.dst) || is_host(transfer.src),
-                         inputs)) {
+                                        const RouteInputs &inputs) noexcept {
+    const uint32_t multiprocessors = inputs.device->multiprocessors;
+    const Kernel kernel =
+        total_bytes(transfer) < thresholds().permute_from_bytes
+            ? Kernel::count
+            : lay_out_permute(transfer, multiprocessors, *new (&permute) kernels::PermuteParams);
+    permutes = kernel != Kernel::count;
+    if (permutes) {
+        shape = launch_shape(kernel, kernel, permute.tiles, permute.shared_bytes, false, inputs);
+        return;
+    }
+    new (&config) LaunchConfig(launch_config_for(transfer, multiprocessors));
+    shape =
+        launch_shape(config.kernel, Kernel::single_wide, config.single_tasks, config.shared_bytes,
+                     is_host(transfer.dst) || is_host(transfer.src), inputs);
     if (shape.kernel != Kernel::single_wide)
         config.params.tasks = config.single_tasks;
+}
+
+const char *SingleLaunch::body_name() const noexcept {
+    return permutes ? "permute" : name_of(config.params.desc.body);
 }
 
 const char *name_of(Body body) noexcept {

@@ -4,6 +4,7 @@
 
 #include "gpu/divisor.hpp"
 #include "gpu/kernels/descriptors.hpp"
+#include "gpu/permute_layout.hpp"
 #include "gpu/route_inputs.hpp"
 #include "gpu/thresholds.hpp"
 
@@ -37,14 +38,23 @@ LaunchShape launch_shape(kernels::Kernel kernel, kernels::Kernel wide_kernel, ui
 // Whether a transfer can be one SingleLaunch, or needs a table or indices.
 inline bool is_single(const Transfer &transfer) {
     return transfer.dst.offsets == nullptr && transfer.indexing == nullptr &&
-           total_bytes(transfer) <= kernels::max_descriptor_bytes;
+           (total_bytes(transfer) <= kernels::max_descriptor_bytes || can_permute(transfer));
 }
 
-// One transfer in one launch, whose argument is `config.params`.
+// One transfer in one launch.
 struct SingleLaunch {
     SingleLaunch(const Transfer &transfer, const RouteInputs &inputs) noexcept;
 
-    LaunchConfig config;
+    const void *argument() const noexcept {
+        return permutes ? static_cast<const void *>(&permute) : &config.params;
+    }
+    const char *body_name() const noexcept;
+
+    bool permutes; // which of the next two is filled in
+    union {
+        LaunchConfig config;
+        kernels::PermuteParams permute;
+    };
     LaunchShape shape;
 };
 

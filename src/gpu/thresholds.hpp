@@ -37,6 +37,19 @@ enum class Route {
     /* Narrow rows with gaps on both sides go faster by tiles, once they outgrow the L2 cache. */  \
     X(sparse_tile_to_row, 16)                                                                      \
     X(sparse_tile_from_bytes, 8 << 20)                                                             \
+    /* A smaller permutation is over before the permute kernel's tables have repaid their cost. */ \
+    X(permute_from_bytes, 512 << 10)                                                               \
+    /* It also takes rows wider than tile_to_row, up to this, if aligned to just 2 or 4. */        \
+    X(permute_to_odd_row, 512)                                                                     \
+    /* In an aligned transpose of two axes this long, the tile kernel is as quick. */              \
+    X(permute_to_extent, 256)                                                                      \
+    /* Elements of 1 and 2 bytes need a larger tile than tile_bytes to make long runs. */          \
+    X(permute_narrow_tile_bytes, 24 << 10)                                                         \
+    /* The length of misaligned destination runs, in sixteenths of the source's. */                \
+    X(permute_odd_weight, 32)                                                                      \
+    X(permute_odd_byte_weight, 64)                                                                 \
+    /* A source run this long shares few of its cache lines with other tiles. */                   \
+    X(permute_long_run, 512)                                                                       \
     /* Over PCIe each partial word is a packet of its own, so rows must be wider still. */         \
     X(pcie_realigned_from_row, 256)                                                                \
     X(pcie_tile_to_row, 512)                                                                       \

@@ -22,6 +22,7 @@ foreach name : [
   'many_axes',
   'no_hidden_waits',
   'ordering',
+  'permutations',
   'plan_cycles',
   'plans',
   'random_copies',

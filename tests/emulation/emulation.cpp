@@ -14,6 +14,10 @@ int run_grid(void (*body)(const Argument &), const void *bytes, uint32_t blocks,
     Argument argument;
     std::memcpy(&argument, bytes, sizeof argument);
     machine.reading = machine.writing = {};
+    machine.loads_pending = false;
+    machine.shared_bytes = tile_shared_bytes;
+    if constexpr (std::is_same_v<Argument, PermuteParams>)
+        machine.shared_bytes = argument.shared_bytes;
     machine.blocks = blocks *= threads / block_threads;
     try {
         // Last block first, since nothing may depend on their order.

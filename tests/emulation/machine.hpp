@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gpu/kernels/descriptors.hpp"
+#include "gpu/kernels/permute_params.hpp"
 #include "gpu/kernels/word.hpp"
 
 #include <cuda.h>
@@ -23,7 +24,9 @@ struct Machine {
     pc_mock_span reading, writing;
     // Phases that touch shared memory need a barrier between them.
     bool shared_in_phase, shared_before_phase;
-    alignas(16) std::array<unsigned char, tile_shared_bytes> shared;
+    bool loads_pending;    // start_load_shared was called, and finish_shared_loads not yet
+    uint32_t shared_bytes; // that the launch asked for
+    alignas(16) std::array<unsigned char, permute_max_shared_bytes> shared;
 };
 
 // The mock runs one kernel at a time.
@@ -61,7 +64,7 @@ inline void barrier() {
 inline unsigned char *resolve(uint64_t address, uint32_t bytes, pc_mock_span &span) {
     if (address % bytes != 0)
         throw Fault{CUDA_ERROR_MISALIGNED_ADDRESS};
-    if (address < span.begin || address + bytes > span.end) {
+    if (span.bytes == nullptr || address < span.begin || address + bytes > span.end) {
         if (pc_mock_resolve(address, &span) == 0 || address + bytes > span.end)
             throw Fault{CUDA_ERROR_ILLEGAL_ADDRESS};
     }
@@ -78,6 +81,8 @@ Word<Bytes> load(uint64_t address) {
 template <uint32_t Bytes>
 void store(uint64_t address, Word<Bytes> value) {
     unsigned char *bytes = resolve(address, Bytes, machine.writing);
+    if (machine.loads_pending)
+        throw Fault{CUDA_ERROR_LAUNCH_FAILED};
     if (machine.writing.writable == 0)
         throw Fault{CUDA_ERROR_ILLEGAL_ADDRESS};
     std::memcpy(bytes, &value, Bytes);
@@ -91,12 +96,22 @@ template <uint32_t Bytes>
 Word<Bytes> &shared(uint32_t position) {
     if (position % Bytes != 0)
         throw Fault{CUDA_ERROR_MISALIGNED_ADDRESS};
-    if (position > tile_shared_bytes - Bytes)
+    if (position > machine.shared_bytes - Bytes)
         throw Fault{CUDA_ERROR_ILLEGAL_ADDRESS};
     if (machine.shared_before_phase)
         throw Fault{CUDA_ERROR_LAUNCH_FAILED};
     machine.shared_in_phase = true;
     return *reinterpret_cast<Word<Bytes> *>(&machine.shared[position]);
+}
+
+template <uint32_t Bytes>
+void start_load_shared(uint32_t position, uint64_t address) {
+    shared<Bytes>(position) = load<Bytes>(address);
+    machine.loads_pending = true;
+}
+
+inline void finish_shared_loads() {
+    machine.loads_pending = false;
 }
 
 inline const unsigned char *table_bytes(const StoredTable &table) {

@@ -185,6 +185,11 @@ static_assert(sizeof(InlineTable) <= 4096 && sizeof(ManyBuffers) <= 4096);
     X(realigned_shallow, KernelParams, 256, (run_realigned<1, int32_t>))                           \
     X(realigned_deep, KernelParams, 256, (run_realigned<realigned_depth, int32_t>))                \
     X(realigned_far, KernelParams, 256, (run_realigned<realigned_depth, int64_t>))                 \
+    X(permute1, PermuteParams, 256, run_permute<1>)                                                \
+    X(permute2, PermuteParams, 256, run_permute<2>)                                                \
+    X(permute4, PermuteParams, 256, run_permute<4>)                                                \
+    X(permute8, PermuteParams, 256, run_permute<8>)                                                \
+    X(permute16, PermuteParams, 256, run_permute<16>)                                              \
     X(single_wide, KernelParams, 1024, run_single_wide)                                            \
     X(batch_inline, InlineTable, 256, (run_batch<InlineTable, false>))                             \
     X(batch_inline_wide, InlineTable, 1024, (run_batch<InlineTable, true>))                        \

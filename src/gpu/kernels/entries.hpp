@@ -4,6 +4,7 @@
 #pragma once
 
 #include "gpu/kernels/indexed.hpp"
+#include "gpu/kernels/permute.hpp"
 #include "gpu/kernels/realigned.hpp"
 #include "gpu/kernels/tile.hpp"
 #include "gpu/kernels/vectorized.hpp"

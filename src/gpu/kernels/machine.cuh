@@ -78,6 +78,29 @@ PC_KERNEL_CODE Word<Bytes> &shared(uint32_t position) {
     return *reinterpret_cast<Word<Bytes> *>(memory + position);
 }
 
+// Starts copying a word to shared memory, which from Ampere on needs no register. The thread then
+// calls finish_shared_loads, and the block passes a barrier, before the word is read. The hint has
+// L2 fetch the whole 128-byte line, of which a neighbouring block soon wants the rest.
+template <uint32_t Bytes>
+PC_KERNEL_CODE void start_load_shared(uint32_t position, uint64_t address) {
+#if __CUDA_ARCH__ >= 800
+    const auto to = static_cast<uint32_t>(__cvta_generic_to_shared(&shared<Bytes>(position)));
+    if constexpr (Bytes == 16)
+        asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"(to), "l"(address));
+    else
+        asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], %2;" ::"r"(to), "l"(address),
+                     "n"(Bytes));
+#else
+    shared<Bytes>(position) = load<Bytes>(address);
+#endif
+}
+
+PC_KERNEL_CODE void finish_shared_loads() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
 PC_KERNEL_CODE const unsigned char *table_bytes(const StoredTable &table) {
     __builtin_assume(__isGlobal(table.bytes));
     return table.bytes;

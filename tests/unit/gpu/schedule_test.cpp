@@ -6,6 +6,7 @@
 
 #include "support/process.h"
 
+#include <array>
 #include <string>
 
 namespace {
@@ -71,6 +72,50 @@ TEST(profiles_come_from_the_drivers_attributes) {
     EXPECT(laptop.memory_bytes_per_ns > 150 && laptop.memory_bytes_per_ns < 192);
     const DeviceProfile unreported = profile_from({});
     EXPECT(unreported.multiprocessors == 1 && unreported.memory_bytes_per_ns > 0);
+}
+
+// A dense array of three axes into one that has them in reverse order.
+Transfer reversed(int64_t element, int64_t first, int64_t middle, int64_t last,
+                  pc_kind from = device) {
+    Transfer transfer = flat(static_cast<uint64_t>(element), from, device);
+    for (const auto &[extent, dst, src] :
+         {std::array{first, last * middle, int64_t{1}}, std::array{middle, last, first},
+          std::array{last, int64_t{1}, first * middle}}) {
+        transfer.extent[transfer.rank] = static_cast<uint64_t>(extent);
+        transfer.dst.stride[transfer.rank] = dst * element;
+        transfer.src.stride[transfer.rank++] = src * element;
+    }
+    simplify(transfer);
+    return transfer;
+}
+
+TEST(permutations_take_their_kernel) {
+    const struct {
+        const char *name;
+        Transfer transfer;
+        const char *body;
+    } cases[] = {
+        {"short axes", reversed(4, 7, 100000, 5), "permute"},
+        {"a matrix of bytes", reversed(1, 8192, 1, 8192), "permute"},
+        {"an odd matrix", reversed(4, 3001, 1, 4099), "permute"},
+        {"past a descriptor's limit", reversed(2, 9, 1 << 23, 11), "permute"},
+        {"an aligned matrix", reversed(4, 8192, 1, 8192), "tile"},
+        {"a small one", reversed(4, 181, 1, 181), "tile"},
+        {"from pinned memory", reversed(4, 3001, 1, 4099, pinned), "tile"},
+        {"wide rows", reversed(1024, 100, 1, 100), "vectorized"},
+    };
+    for (const auto &each : cases) {
+        note("%s", each.name);
+        EXPECT(is_single(each.transfer));
+        for (const DeviceProfile *profile : {&h200, &laptop})
+            EXPECT_TEXT(SingleLaunch(each.transfer, on(*profile)).body_name(), each.body);
+        const RouteInputs capped = with(on(h200), [](RouteInputs &it) { it.max_blocks = 3; });
+        EXPECT(SingleLaunch(each.transfer, capped).shape.blocks == 3);
+    }
+    // A tile's offsets would not fit in 32 bits.
+    Transfer far_apart = reversed(4, 3001, 1, 99);
+    far_apart.src.stride[0] = int64_t{1} << 30;
+    EXPECT(!SingleLaunch(far_apart, on(h200)).permutes);
 }
 
 TEST(one_transfer_takes_its_route) {
@@ -299,6 +344,7 @@ TEST(with_no_kernels_a_mirror_goes_through_the_host_or_is_refused) {
 int main() {
     const CMUnitTest tests[] = {
         cmocka_unit_test(profiles_come_from_the_drivers_attributes),
+        cmocka_unit_test(permutations_take_their_kernel),
         cmocka_unit_test(one_transfer_takes_its_route),
         cmocka_unit_test(a_plain_async_copy_of_device_or_pinned_memory_only_queues),
         cmocka_unit_test(staging_gets_its_buffer_chunks_and_threads),

@@ -17,7 +17,7 @@ namespace {
 } // namespace
 
 [[gnu::hot]] void launch(const gpu::SingleLaunch &single, const StreamContext &target) {
-    launch_kernel(single.shape, &single.config.params, target);
+    launch_kernel(single.shape, single.argument(), target);
 }
 
 [[gnu::hot]] void launch(const gpu::TableLaunch &table, const Tables &tables, uint64_t dst_base,

@@ -22,7 +22,7 @@ void add_counts(Text &text, std::span<const Transfer> transfers, uint64_t calls,
 
 const char *kernel_name(const gpu::Step &step) {
     if (step.single != nullptr)
-        return gpu::name_of(step.single->config.params.desc.body);
+        return step.single->body_name();
     if (step.has_indexing())
         return "indexed";
     return step.tables.empty() ? "batch" : gpu::name_of(step.tables.front().main_body);
