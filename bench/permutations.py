@@ -3,7 +3,8 @@
 
 The cases are the 57 of permutations.csv, and seeded random ones of ranks 2 to 8. A time is the
 median from the call until the result is there, with a pause before each call. Every result is
-compared with PyTorch's. On the host, the dense copy is pitchcopy's own, on as many threads.
+compared with PyTorch's. The dense copy goes through pitchcopy.copy too, so that the call costs
+both the same: it is the driver's on the device, and has as many threads on the host.
 """
 
 from __future__ import annotations
@@ -15,6 +16,7 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from statistics import median
 
 import numpy
@@ -44,15 +46,14 @@ class Buffers:
         size += -size % 8 + GUARD_BYTES
         self.src, self.dst, self.expected = (self._allocate(size) for _ in range(3))
         self.src.view(torch.int64).random_(-(2**63), None)
+        self.wait: Callable[[], None] = (
+            torch.cuda.current_stream().synchronize if self.on_device else lambda: None
+        )
 
     def _allocate(self, size: int) -> torch.Tensor:
         if self.on_device:
             return torch.empty(size, dtype=torch.uint8, device="cuda")
         return torch.from_numpy(numpy.empty(size, numpy.uint8))
-
-    def wait(self) -> None:
-        if self.on_device:
-            torch.cuda.synchronize()
 
 
 def shaped(buffer: torch.Tensor, case: Permutation, shape: tuple[int, ...]) -> torch.Tensor:
@@ -77,7 +78,7 @@ def contenders_for(case: Permutation, buffers: Buffers, peers: list[str]) -> lis
     view = src.permute(case.axes)
     dst = shaped(buffers.dst, case, view.shape)
     flat_dst, flat_src = buffers.dst[: case.bytes], buffers.src[: case.bytes]
-    dense_copy = torch.Tensor.copy_ if buffers.on_device else pitchcopy.copy
+    dense_copy = partial(pitchcopy.copy, no_kernels=True)
 
     def finished(copy: Callable[..., object], *sides: torch.Tensor) -> Callable[[], None]:
         def run() -> None:

@@ -1,7 +1,8 @@
 #include "gpu/permute_layout.hpp"
 
 #include "core/tile_shape.hpp"
-#include "gpu/launch_config.hpp"
+#include "gpu/divisor.hpp"
+#include "gpu/thresholds.hpp"
 
 #include <algorithm>
 #include <bit>
