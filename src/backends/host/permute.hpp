@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backends/host/loop_set.hpp"
-#include "backends/host/loops.hpp"
+#include "backends/host/stores.hpp"
 #include "core/tile_shape.hpp"
 
 namespace pitchcopy::host {

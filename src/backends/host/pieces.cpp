@@ -33,12 +33,11 @@ Pieces::Pieces(const Transfer &transfer, uint64_t piece_weight) noexcept : whole
 
 // A piece is a large tile, so that its own tiles have long runs on both sides.
 void Pieces::cut_permutation(const Transfer &transfer, uint64_t piece_weight) noexcept {
-    // Each works out its tiles afresh and starts with nothing prefetched. So where the caller asks
-    // for its largest pieces, and there would be hundreds, they are larger still.
+    const uint64_t share = total_bytes(transfer) / threshold::permuted_pieces;
     const uint64_t bytes =
         piece_weight < threshold::most_piece
             ? piece_weight
-            : threshold::most_piece * std::clamp<uint64_t>(total_bytes(transfer) >> 25, 1, 4);
+            : std::clamp(share, threshold::most_piece, threshold::most_permuted_piece);
     TileShape tile(transfer, static_cast<uint32_t>(transfer.row_bytes));
     tile.grow({static_cast<uint32_t>(bytes), threshold::piece_dst_weight, line_bytes});
     row_ = {transfer.row_bytes, 1};

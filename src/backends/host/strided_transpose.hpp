@@ -3,7 +3,8 @@
 #pragma once
 
 #include "backends/host/loop_set.hpp"
-#include "backends/host/loops.hpp"
+#include "backends/host/stores.hpp"
+#include "core/transfer.hpp"
 
 namespace pitchcopy::host {
 

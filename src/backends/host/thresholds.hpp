@@ -81,6 +81,9 @@ constexpr size_t interleaved_pixels = 64;
 constexpr size_t permute_buffer = 24 * kib;
 // The length of the destination's runs in sixteenths of the source's, in a tile and in a piece.
 constexpr unsigned permute_dst_weight = 16, piece_dst_weight = 64;
+// Each piece works out its tiles afresh, and starts with nothing prefetched. So the largest pieces
+// are larger still, as long as there are this many.
+constexpr size_t most_permuted_piece = 1 * mib, permuted_pieces = 128;
 // Sixteenths of the next tile's source that are prefetched in each half of a tile's work. They add
 // up to more than a whole, since misaligned runs touch more lines than they fill.
 constexpr size_t prefetch_while_gathering = 10, prefetch_while_writing = 12;
