@@ -10,5 +10,6 @@ copy = Path(os.environ["MESON_DIST_ROOT"], "subprojects", "pitchcopy")
 
 copy.unlink()
 copy.mkdir()
-archive = subprocess.check_output(["git", "archive", "HEAD", ".", ":!bindings"], cwd=repository)
+all_but_this_package = [".", ":!bindings/python"]
+archive = subprocess.check_output(["git", "archive", "HEAD", *all_but_this_package], cwd=repository)
 subprocess.run(["tar", "--extract", "--directory", copy], input=archive, check=True)
