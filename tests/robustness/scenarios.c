@@ -85,8 +85,9 @@ static bool copy_a_list(scene *s) {
     return copy(calling(s, call_list));
 }
 
+/* Scratch is allocated in stream order for a run, and comes from the library's pool for a graph. */
 static bool copy_through_scratch(scene *s) {
-    return copy_twice(calling(s, call_overlapping_list));
+    return copy(calling(s, call_overlapping_list)) && capture(s);
 }
 
 static bool copy_by_host_index(scene *s) {
@@ -254,7 +255,7 @@ static const scenario scenarios[] = {
     {"a plan on every route", run_a_plan, MIXED, {DEVICE, DEVICE}, BLOCKING, AT_HOME},
     {"a plan on two devices", run_a_plan, MIXED, {DEVICE, DEVICE}, BLOCKING, ACROSS_DEVICES},
     {"a plan with a table", trim_a_table, MANY, {PINNED, DEVICE}, ASYNC, AT_HOME},
-    {"a list with a table", copy_a_list, MANY, {DEVICE, DEVICE}, ASYNC, AT_HOME},
+    {"a list", copy_a_list, WIDE, {PINNED, DEVICE}, ASYNC, AT_HOME},
     {"a list that overlaps", copy_through_scratch, WIDE, {DEVICE, DEVICE}, ASYNC, AT_HOME},
     {"a host index", copy_by_host_index, WIDE, {PINNED, DEVICE}, ASYNC, AT_HOME},
     {"a device index", copy_by_device_index, WIDE, {PINNED, DEVICE}, ASYNC, AT_HOME},
@@ -310,7 +311,11 @@ static void expect_nothing_left(const fault *f) {
         {PC_MOCK_USER_OBJECTS, "cuUserObjectRelease", 0},
     };
     for (size_t i = 0; i < COUNT(kinds); i++) {
-        const bool refused = f->kind == DRIVER_CALL && strcmp(f->function, kinds[i].destroyer) == 0;
+        const bool frees_scratch = f->kind == DRIVER_CALL &&
+                                   kinds[i].resource == PC_MOCK_DEVICE_MEMORY &&
+                                   strcmp(f->function, "cuMemFreeAsync") == 0;
+        const bool refused = frees_scratch || (f->kind == DRIVER_CALL &&
+                                               strcmp(f->function, kinds[i].destroyer) == 0);
         const int64_t live = (int64_t)MOCK(pc_mock_live_count)(kinds[i].resource);
         if (live > kinds[i].kept + refused)
             FAIL("%d left that %s should have ended", (int)live, kinds[i].destroyer);
