@@ -136,4 +136,16 @@ void probe_arrays(NO_STATE) {
     answer("cudaArrayGetInfo: 1D", "%zu x %zu x %zu, flags %u", extent.width, extent.height,
            extent.depth, flags);
     ASK("NULL", cudaArrayGetInfo, &format, &extent, &flags, NULL);
+
+    format = (struct cudaChannelFormatDesc){32, 0, 0, 0, cudaChannelFormatKindFloat};
+    cudaMipmappedArray_t mipmap = NULL;
+    NEED(cudaMallocMipmappedArray, &mipmap, &format, (struct cudaExtent){21, 3, 0}, 99, 0);
+    NEED(cudaGetMipmappedArrayLevel, &array, mipmap, 2);
+    NEED(cudaArrayGetInfo, NULL, &extent, NULL, array);
+    answer("cudaGetMipmappedArrayLevel: 2 of 21 x 3", "%zu x %zu x %zu", extent.width,
+           extent.height, extent.depth);
+    ASK("4 of 21 x 3", cudaGetMipmappedArrayLevel, &array, mipmap, 4);
+    ASK("5 of 21 x 3", cudaGetMipmappedArrayLevel, &array, mipmap, 5);
+    NEED(cudaFreeMipmappedArray, mipmap);
+    ASK("NULL", cudaFreeMipmappedArray, NULL);
 }
