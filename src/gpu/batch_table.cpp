@@ -24,7 +24,7 @@ void TableBuilder::add(const Transfer &transfer) {
 void TableBuilder::add_record(const Transfer &transfer) {
     LaunchConfig config = launch_config_for(transfer, inputs_.device->multiprocessors);
     kernels::CopyDescriptor &desc = config.params.desc;
-    if (desc.indexed)
+    if (desc.has_offsets)
         desc.offsets_at = store_offsets(transfer);
 
     directory_.push_back({tasks_, bytes_.size() - begin_});
@@ -72,6 +72,8 @@ TableLaunch TableBuilder::finish() {
 
     TableLaunch launch{{}, head, begin_, bytes_.size() - begin_, main_body_};
     const bool small = launch.is_inline();
+    // A table may mix copies within the device with copies over PCIe, so has no cap for PCIe's
+    // sake.
     launch.shape = launch_shape(small ? Kernel::batch_inline : Kernel::batch_stored,
                                 small ? Kernel::batch_inline_wide : Kernel::batch_stored_wide,
                                 tasks_, shared_bytes_, false, inputs_);

@@ -176,8 +176,8 @@ double within_device_ns(const Transfer &transfer, Route route, const DeviceProfi
 
 } // namespace
 
-DirectCosts direct_costs(const Transfer &transfer, uint64_t engine_calls,
-                         const DeviceProfile &device) noexcept {
+[[gnu::noinline]] DirectCosts direct_costs(const Transfer &transfer, uint64_t engine_calls,
+                                           const DeviceProfile &device) noexcept {
     const Thresholds &limits = thresholds();
     const double rate = device.interconnect_bytes_per_ns;
     const double packet_scale = real(limits.measured_pcie_bytes_per_ns) / rate;
@@ -188,7 +188,7 @@ DirectCosts direct_costs(const Transfer &transfer, uint64_t engine_calls,
             costs.kernel_ns * percent(limits.kernel_pcie_percent) + real(limits.kernel_start_ns)};
 }
 
-double staged_ns(const Transfer &transfer, const RouteInputs &inputs) noexcept {
+[[gnu::noinline]] double staged_ns(const Transfer &transfer, const RouteInputs &inputs) noexcept {
     const Thresholds &limits = thresholds();
     const bool uploads = is_host(transfer.src);
     const HostLayout host = host_layout_of(transfer);

@@ -76,7 +76,7 @@ void describe_block(kernels::IndexedCopy &copy, const Transfer &block, uint32_t 
 
 } // namespace
 
-[[gnu::hot, gnu::flatten]] uint64_t
+[[gnu::hot, gnu::noinline]] uint64_t
 count_indexed_launches(std::span<const Transfer> buffers) noexcept {
     const uint64_t pairs = buffers.front().indexing->count;
     uint64_t launches = 0;

@@ -11,6 +11,9 @@ namespace {
 using kernels::Body;
 using kernels::Kernel;
 
+// The least that the GPU reads from its memory.
+constexpr uint64_t device_sector_bytes = 32;
+
 // The bits in which rows' addresses may differ from the first's.
 uint64_t varying_bits(const Transfer &transfer, const Side &side) {
     uint64_t bits = 0;
@@ -50,7 +53,7 @@ bool wants_tiles(const Transfer &transfer, uint32_t unit) {
     const uint64_t row = transfer.row_bytes;
     if (transfer.rank == 0 || total_bytes(transfer) < limits.tile_from_bytes)
         return false;
-    if (is_transposed(transfer) && row < (unit < 4 ? limits.tile_to_row : 32))
+    if (is_transposed(transfer) && row < (unit < 4 ? limits.tile_to_row : device_sector_bytes))
         return true;
     const bool dense = transfer.dst.stride[0] == static_cast<int64_t>(row);
     if (is_host(transfer.dst)) {
@@ -84,10 +87,15 @@ Body body_for(const Transfer &transfer, uint32_t unit) {
     return realigned ? Body::realigned : Body::vectorized;
 }
 
-// Each unit has four kernels in a row, and each body but the tile has three.
+// PC_KERNELS lists, for each word size from 1 to 16 bytes, the vectorized kernels (shallow, deep,
+// far) and then the tile kernel; and after those the realigned ones (shallow, deep, far).
 Kernel kernel_for(const kernels::CopyDescriptor &desc, bool deep, bool near) {
     const auto of_unit = static_cast<uint32_t>(std::countr_zero(desc.unit)) * 4;
     static_assert(static_cast<uint32_t>(Kernel::tile16) == 4 * 4 + 3);
+    static_assert(static_cast<uint32_t>(Kernel::vectorized1_deep) == 1 &&
+                  static_cast<uint32_t>(Kernel::vectorized1_far) == 2);
+    static_assert(static_cast<uint32_t>(Kernel::realigned_far) ==
+                  static_cast<uint32_t>(Kernel::realigned_shallow) + 2);
     if (desc.body == Body::tile)
         return static_cast<Kernel>(of_unit + 3);
     const uint32_t first =
@@ -106,7 +114,7 @@ Kernel kernel_for(const kernels::CopyDescriptor &desc, bool deep, bool near) {
     desc.readable_begin = device_address(transfer.src.place, transfer.src.place.begin);
     desc.readable_end = device_address(transfer.src.place, transfer.src.place.end);
     desc.row_bytes = static_cast<uint32_t>(transfer.row_bytes);
-    desc.indexed = transfer.dst.offsets != nullptr;
+    desc.has_offsets = transfer.dst.offsets != nullptr;
     const uint64_t dst_bits = varying_bits(transfer, transfer.dst) | 16;
     const uint64_t bits =
         dst_bits | varying_bits(transfer, transfer.src) | desc.dst | desc.src | desc.row_bytes;
@@ -192,7 +200,15 @@ const char *SingleLaunch::body_name() const noexcept {
 }
 
 const char *name_of(Body body) noexcept {
-    return body == Body::tile ? "tile" : body == Body::realigned ? "realigned" : "vectorized";
+    switch (body) {
+    case Body::vectorized:
+        return "vectorized";
+    case Body::realigned:
+        return "realigned";
+    case Body::tile:
+        return "tile";
+    }
+    return "unknown";
 }
 
 } // namespace pitchcopy::gpu

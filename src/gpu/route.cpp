@@ -11,6 +11,11 @@ struct Choice {
     const char *reason;
 };
 
+// Empty, except in the tuning benchmark.
+const std::optional<Route> &route_forced_by_sweep() {
+    return forced().route;
+}
+
 // The driver stages pageable rows in bulk only if their width and pitch are multiples of 16.
 bool driver_stages_well(const Transfer &transfer) {
     const Thresholds &limits = thresholds();
@@ -36,8 +41,8 @@ Choice route_pageable(const Transfer &transfer, MemoryAccess access, const Route
 
     const bool one_call = !batched && !access.partly_registered &&
                           count_pitched_calls(transfer, inputs.device->max_pitch) == 1;
-    if (one_call &&
-        (forced().route ? forced().route == Route::engine : driver_stages_well(transfer)))
+    if (one_call && (route_forced_by_sweep() ? route_forced_by_sweep() == Route::engine
+                                             : driver_stages_well(transfer)))
         return {Route::engine, "small pageable copies are as quick in the driver"};
     if (!inputs.has_ring)
         return {Route::staged, "no pinned ring can be had, so rows are packed in pageable memory"};
@@ -52,8 +57,9 @@ Choice route_pageable(const Transfer &transfer, MemoryAccess access, const Route
 
 Route fastest_over_pcie(const Transfer &transfer, const RouteInputs &inputs, bool may_launch,
                         bool may_stage) {
-    if (forced().route && (forced().route != Route::staged || may_stage))
-        return forced().route == Route::kernel && !may_launch ? Route::engine : *forced().route;
+    if (route_forced_by_sweep() && (route_forced_by_sweep() != Route::staged || may_stage))
+        return route_forced_by_sweep() == Route::kernel && !may_launch ? Route::engine
+                                                                       : *route_forced_by_sweep();
     const Thresholds &limits = thresholds();
     const uint64_t calls = count_pitched_calls(transfer, inputs.device->max_pitch);
     // Most copies have too few rows, too close together, to make up for a kernel's slower start.
@@ -93,7 +99,8 @@ Choice route_pinned(const Transfer &transfer, const char *no_kernels, const Rout
     }
 }
 
-// The routes other than the kernel's are for the copies that the indices will turn out to name.
+// Only a kernel can read indices in device memory. Any other answer makes rewrite_for_indices, in
+// schedule.cpp, bring them to the host first, and says how the blocks that they name will then go.
 Choice route_indexed(const Transfer &transfer, const char *no_kernels) {
     if (no_kernels == nullptr && !has_pageable(transfer))
         return {Route::kernel, "the kernel reads and checks the indices in stream order"};
@@ -118,7 +125,7 @@ Choice route_for(const Transfer &transfer, MemoryAccess access, const char *no_k
         return route_pinned(transfer, no_kernels, inputs, batched);
     if (no_kernels != nullptr)
         return {Route::engine, no_kernels};
-    if (forced().route == Route::engine)
+    if (route_forced_by_sweep() == Route::engine)
         return {Route::engine, "forced"};
     return {Route::kernel, "within a device, a kernel runs at the speed of memory"};
 }

@@ -40,7 +40,8 @@ struct MemoryAccess {
 // The address at which a kernel finds a byte. For registered host memory it may differ from the
 // host's; a GPU back end keeps the difference in the place's second word.
 inline uint64_t device_address(const Place &place, uint64_t address) {
-    return address + place.words[1];
+    const uint64_t device_minus_host = place.words[1];
+    return address + device_minus_host;
 }
 
 inline bool is_pageable(const Side &side) {

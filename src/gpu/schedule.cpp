@@ -23,7 +23,8 @@ void plan_engine_step(Step &step, const RouteInputs &inputs) {
     }
 }
 
-void plan_staged_step(Step &step, bool kernels_allowed, const RouteInputs &inputs) {
+[[gnu::noinline]] void plan_staged_step(Step &step, bool kernels_allowed,
+                                        const RouteInputs &inputs) {
     step.staging = plan_staging(step.transfers, kernels_allowed, inputs);
     step.driver_calls = count_staging_calls(step.transfers, step.staging, inputs,
                                             most_driver_calls(inputs.capturing));
@@ -32,7 +33,7 @@ void plan_staged_step(Step &step, bool kernels_allowed, const RouteInputs &input
     // Earlier work may still be writing the source: a host function can, even if it is pageable.
     // With no ring, waiting here and not inside a pageable copy leaves the driver's buffers free.
     step.sync_before = stager == Stager::unpinned ||
-                       (stager == Stager::blocking && is_host(step.transfers.front().src));
+                       (stager == Stager::calling_thread && is_host(step.transfers.front().src));
 }
 
 // A pageable copy on the legacy default stream is not ordered with it; pitchcopy.h says so.
@@ -64,7 +65,7 @@ Step step_for(std::span<const Transfer> transfers, const RouteChoice &choice,
 // instead, between a download and an upload. That waits, so an async copy does it only where it
 // would otherwise be refused. PC_FLAG_NO_KERNELS asks for the copy engines alone.
 Rewrite rewrite_for_calls(const Step &step, const RouteInputs &inputs) {
-    if (step.route != Route::engine || step.driver_calls < 64 ||
+    if (step.route != Route::engine || step.driver_calls < thresholds().through_host_from_calls ||
         (inputs.flags & PC_FLAG_NO_KERNELS) != 0 || step.has_indexing())
         return {};
     uint64_t bytes = 0, copies = 0;
@@ -75,7 +76,8 @@ Rewrite rewrite_for_calls(const Step &step, const RouteInputs &inputs) {
     // Each copy would still take a call to download and one to upload, and its bytes about 1 ns.
     const uint64_t calls_saved = step.driver_calls - std::min(step.driver_calls, 2 * copies);
     const bool refused = step.driver_calls > most_driver_calls(inputs.capturing);
-    const bool slower = inputs.blocking() && calls_saved > bytes / thresholds().engine_call_ns + 64;
+    const bool slower = inputs.blocking() && calls_saved > bytes / thresholds().engine_call_ns +
+                                                               thresholds().through_host_from_calls;
     if (calls_saved == 0 || !(refused || slower))
         return {};
     return {Detour::pageable_scratch,
@@ -91,9 +93,15 @@ Rewrite rewrite_for_indices(const Step &step, bool kernels_allowed, const RouteI
         return {Detour::download_indices, "the host needs the indices, so they are downloaded"};
     if (step.route == Route::staged && kernels_allowed)
         return {Detour::pinned_scratch, "a graph gathers pageable blocks in pinned memory"};
+    const char *why = "no one launch can reach all of the buffers";
+    if (step.route == Route::engine)
+        why = step.reason;
+    else if ((inputs.flags & PC_FLAG_NO_KERNELS) != 0)
+        why = "PC_FLAG_NO_KERNELS is set";
+    else if (inputs.no_kernels != nullptr)
+        why = inputs.no_kernels;
     fail(PC_ERR_NOT_SUPPORTED,
-         "a captured copy with indices in device memory needs a kernel, and has none: %s",
-         step.route == Route::engine ? step.reason : "no one launch can reach all of the buffers");
+         "a captured copy with indices in device memory needs a kernel, and has none: %s", why);
 }
 
 // The buffers of an indexed copy go one way, even if their memory is of different kinds.

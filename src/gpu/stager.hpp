@@ -1,5 +1,5 @@
 // The one loop that stages a copy: it feeds the chunks' host halves to a ChunkQueue, and tells a
-// DeviceHalves when each device half may run. The back end's stagers are thin drivers of it.
+// DeviceHalves when each device half may run. The back end's stagers are thin wrappers of it.
 //
 // It runs on the thread that drives the copy, and borrows workers until it returns. The caller owns
 // the buffer.

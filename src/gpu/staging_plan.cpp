@@ -34,7 +34,7 @@ Stager stager_for(const RouteInputs &inputs) {
         return Stager::captured;
     if (!inputs.has_ring)
         return Stager::unpinned;
-    return inputs.deferred() ? Stager::stream_ordered : Stager::blocking;
+    return inputs.deferred() ? Stager::stream_ordered : Stager::calling_thread;
 }
 
 Place pinned_slot(const StagingPlan &plan) {

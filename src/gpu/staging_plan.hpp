@@ -12,7 +12,7 @@ constexpr uint64_t ring_bytes = 32 << 20;
 constexpr unsigned ring_slots = 8;
 
 enum class Stager {
-    blocking,       // the calling thread, through a ring
+    calling_thread, // within the call, async or not; through a ring
     stream_ordered, // PC_FLAG_DEFERRED: a thread of ours, when the stream gets there; through a
                     // ring
     captured,       // a graph's host nodes, through one pinned buffer that the graph owns
@@ -31,7 +31,7 @@ struct StagingPlan {
 
     bool uses_kernels() const noexcept { return order == PackingOrder::host; }
     bool uses_ring() const noexcept {
-        return stager == Stager::blocking || stager == Stager::stream_ordered;
+        return stager == Stager::calling_thread || stager == Stager::stream_ordered;
     }
 };
 

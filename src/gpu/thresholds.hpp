@@ -107,7 +107,10 @@ enum class Route {
     X(staging_margin_percent, 120)                                                                 \
     X(staging_margin_ns, 50000)                                                                    \
                                                                                                    \
-    /* ---- Pageable memory: the driver's own staging against ours (schedule.cpp) ---- */          \
+    /* With no kernels, going through the host costs about as much as this many driver calls. */   \
+    X(through_host_from_calls, 64)                                                                 \
+                                                                                                   \
+    /* ---- Pageable memory: the driver's own staging against ours (route.cpp) ---- */             \
     /* The driver is as quick below these sizes, unless the copy has this many rows or slices. */  \
     X(staged_up_from_bytes, 256 << 10)                                                             \
     X(staged_down_from_bytes, 32 << 10)                                                            \
@@ -151,7 +154,8 @@ inline const Thresholds &thresholds() noexcept {
     return tuned;
 }
 
-// For pitchcopy-sweep alone, which is linked statically and times each choice against the others.
+// No option of the library sets these. They are for the benchmark pitchcopy-sweep alone, which is
+// linked statically and times each choice against the others.
 struct Forced {
     std::optional<Route> route;
     std::optional<kernels::Body> body;

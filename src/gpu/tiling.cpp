@@ -147,7 +147,7 @@ uint64_t stores_per_line(const Transfer &transfer, const kernels::CopyDescriptor
     uint64_t bits = desc.dst | (tiles_along(tile.a) > 1 ? units * desc.unit : 0);
     for (uint32_t axis = a + 1; axis < transfer.rank; ++axis)
         bits |= static_cast<uint64_t>(transfer.dst.stride[axis]);
-    for (uint64_t copy = 0; desc.indexed && copy < transfer.count; ++copy)
+    for (uint64_t copy = 0; desc.has_offsets && copy < transfer.count; ++copy)
         bits |= transfer.dst.offsets[copy];
     const uint64_t latest_start = bits % word == 0 ? 0 : word - desc.unit;
     return (latest_start + units * desc.unit + word - 1) / word;

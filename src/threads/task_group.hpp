@@ -3,10 +3,9 @@
 // group may get none.
 #pragma once
 
-namespace pitchcopy::threads {
+#include "threads/task.hpp"
 
-// In one group, the caller included; and one more than there are workers at most.
-constexpr unsigned max_threads = 64;
+namespace pitchcopy::threads {
 
 class TaskSlot;
 
@@ -14,17 +13,6 @@ class TaskSlot;
 // the caller takes part, so it is done however many join.
 class TaskGroup {
 public:
-    using Work = void (*)(void *argument) noexcept;
-    // A worker's seat is from 1 up, and the same in every group. The lowest idle ones are used
-    // first.
-    using SeatedWork = void (*)(void *argument, unsigned seat) noexcept;
-
-    struct Task {
-        Work work;
-        SeatedWork seated_work;
-        void *argument;
-    };
-
     TaskGroup(Work work, void *argument) noexcept : task_{work, nullptr, argument} {}
     TaskGroup(SeatedWork work, void *argument) noexcept : task_{nullptr, work, argument} {}
     // Withdraws the invitations not yet taken up, and waits for the workers inside `work`.

@@ -25,7 +25,7 @@ bool has_room(uint32_t state) {
 
 } // namespace
 
-void TaskSlot::open(const TaskGroup::Task &task) noexcept {
+void TaskSlot::open(const Task &task) noexcept {
     task_ = task;
 }
 

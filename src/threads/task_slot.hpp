@@ -1,7 +1,7 @@
 // A group's invitation, which workers take up without a lock.
 #pragma once
 
-#include "threads/task_group.hpp"
+#include "threads/task.hpp"
 #include "threads/thread.hpp"
 
 #include <atomic>
@@ -13,7 +13,7 @@ namespace pitchcopy::threads {
 class alignas(cache_line_bytes) TaskSlot {
 public:
     // For the group that holds it.
-    void open(const TaskGroup::Task &task) noexcept;
+    void open(const Task &task) noexcept;
     void invite(unsigned workers) noexcept;
     void close() noexcept;
 
@@ -27,7 +27,7 @@ private:
     void leave(uint32_t counts) noexcept;
 
     std::atomic<uint32_t> state_{0};
-    TaskGroup::Task task_{};
+    Task task_{};
 };
 
 } // namespace pitchcopy::threads

@@ -71,7 +71,7 @@ struct CopyDescriptor {
     Body body;
     uint8_t unit; // divides every address, stride and row: 1, 2, 4, 8 or 16
     uint8_t rank;
-    bool indexed;        // whether it is many copies, each with its own Offsets
+    bool has_offsets;    // whether it is many copies, each with its own Offsets
     uint32_t offsets_at; // in a table: where those begin, counted in Offsets from its start
 };
 
@@ -170,7 +170,7 @@ static_assert(sizeof(InlineTable) <= 4096 && sizeof(ManyBuffers) <= 4096);
 
 // Each kernel: its name, its argument, its most threads a block, and its body in entries.hpp.
 // "Shallow" ones keep one load in flight for each thread, "deep" ones several, and "far" ones have
-// 64-bit offsets.
+// 64-bit offsets. kernel_for, in launch_config.cpp, counts on the order of those and of the tiles.
 // clang-format off
 #define PC_KERNELS_OF_UNIT(X, unit)                                                                \
     X(vectorized##unit##_shallow, KernelParams, 256, (run_vectorized<unit, 1, int32_t>))           \

@@ -91,7 +91,7 @@ PC_KERNEL_CODE void copy_record(const TableHead &head, const unsigned char *tabl
     const auto *axes = reinterpret_cast<const Axis *>(stored + 1);
     const Offsets *offsets = reinterpret_cast<const Offsets *>(table) + desc.offsets_at;
     copy_any<Wide>({desc, axes, reinterpret_cast<const Tile *>(axes + desc.rank),
-                    desc.indexed ? offsets : nullptr},
+                    desc.has_offsets ? offsets : nullptr},
                    task);
 }
 

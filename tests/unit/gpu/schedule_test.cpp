@@ -186,15 +186,16 @@ TEST(staging_gets_its_buffer_chunks_and_threads) {
         unsigned slots, threads;
         bool kernels;
     } cases[] = {
-        {"large", 96 * MIB, on(h200), Stager::blocking, 8, 16, true},
-        {"too short to wake a worker", 512 * KIB, on(h200), Stager::blocking, 8, 1, true},
-        {"under the caller's cap", 96 * MIB, with(on(h200), capped), Stager::blocking, 8, 3, true},
-        {"on two CPUs", 96 * MIB, with(on(laptop), two_cpus), Stager::blocking, 8, 2, true},
+        {"large", 96 * MIB, on(h200), Stager::calling_thread, 8, 16, true},
+        {"too short to wake a worker", 512 * KIB, on(h200), Stager::calling_thread, 8, 1, true},
+        {"under the caller's cap", 96 * MIB, with(on(h200), capped), Stager::calling_thread, 8, 3,
+         true},
+        {"on two CPUs", 96 * MIB, with(on(laptop), two_cpus), Stager::calling_thread, 8, 2, true},
         {"deferred", 96 * MIB, on(h200, deferred), Stager::stream_ordered, 4, 16, false},
         {"captured", 96 * MIB, captured, Stager::captured, 1, 16, true},
         {"with no ring", 96 * MIB, ringless, Stager::unpinned, 1, 16, false},
-        {"with no kernels", 96 * MIB, unloaded, Stager::blocking, 8, 16, false},
-        {"of any size", 64 * GIB, on(h200), Stager::blocking, 8, 16, true},
+        {"with no kernels", 96 * MIB, unloaded, Stager::calling_thread, 8, 16, false},
+        {"of any size", 64 * GIB, on(h200), Stager::calling_thread, 8, 16, true},
     };
     for (const auto &each : cases) {
         note("%s", each.name);

@@ -32,7 +32,7 @@ bool may_pass(CUresult result) {
 
 } // namespace
 
-const char *KernelModule::settle() {
+[[gnu::noinline]] const char *KernelModule::settle() {
     const std::lock_guard lock(lock_);
     if (settled_.load(std::memory_order_relaxed))
         return absence_;

@@ -57,7 +57,7 @@ ContextSelection::Involved ContextSelection::contexts_for(const Transfer &transf
 }
 
 // Each context's default stream waits for all the others', through the first.
-void ContextSelection::order_streams(std::span<Context *const> contexts) const {
+[[gnu::noinline]] void ContextSelection::order_streams(std::span<Context *const> contexts) const {
     const auto follow = [&](const Context &later, const Context &earlier) {
         const ContextGuard in_earlier(earlier.handle);
         const Event event = make_event();
@@ -71,7 +71,7 @@ void ContextSelection::order_streams(std::span<Context *const> contexts) const {
         follow(*other, *contexts.front());
 }
 
-void ContextSelection::begin_in_others(std::span<Context *const> contexts) const {
+[[gnu::noinline]] void ContextSelection::begin_in_others(std::span<Context *const> contexts) const {
     for (Context *context : contexts) {
         if (context == lead_)
             continue;

@@ -97,7 +97,7 @@ void queue_on_device(const Step &step, const Tables &tables, const StreamContext
 
 void stage(const StagedCopy &copy, Ring *ring) {
     switch (copy.step.staging.stager) {
-    case Stager::blocking:
+    case Stager::calling_thread:
         return stage_blocking(copy, *ring);
     case Stager::stream_ordered:
         return stage_in_stream_order(copy, *ring);
@@ -136,7 +136,8 @@ void run_step(const Step &step, const StreamContext &target, Body body) {
     return inputs.no_kernels == nullptr;
 }
 
-bool lease_ring(const StreamContext &target, gpu::RouteInputs &inputs, StagingLease &lease) {
+[[gnu::noinline]] bool lease_ring(const StreamContext &target, gpu::RouteInputs &inputs,
+                                  StagingLease &lease) {
     if (!lease.ring)
         lease.ring = resources_of(target.context).rings.lease(target);
     if (lease.ring && inputs.deferred())

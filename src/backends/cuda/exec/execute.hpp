@@ -31,7 +31,8 @@ void execute(std::span<const gpu::Step> steps, const gpu::RouteInputs &inputs, c
 gpu::Rewrite execute_single(const Transfer &transfer, gpu::RouteInputs inputs,
                             const StreamContext &target);
 
-// Once a byte may have been written, pitchcopy.h allows only two statuses.
+// Runs code that may write to the destination. Any failure in it becomes PC_ERR_DRIVER or
+// PC_ERR_INTERNAL, since every other status promises the caller that nothing was written.
 template <class Body>
 void writing(Body body) {
     try {

@@ -22,7 +22,8 @@ Place scratch_place(pc_kind kind, const Context &context, uint64_t address, uint
 
 Scratch::Scratch(gpu::Detour detour, std::span<const Transfer> transfers,
                  const ContextSelection &selection)
-    : target_(selection.stream_in(scratch_context(transfers, selection))) {
+    : target_(selection.stream_in(scratch_context(transfers, selection))),
+      current_(selection.current()) {
     const uint64_t bytes = scratch_bytes(transfers);
     const ContextGuard guard(target_.context, selection.current());
     if (target_.capturing)
@@ -58,7 +59,7 @@ Scratch::~Scratch() {
     if (!stream_ordered_ && !use_)
         return;
     guarded(nullptr, [&] {
-        const ContextGuard guard(target_.context.handle);
+        const ContextGuard guard(target_.context, current_);
         if (stream_ordered_)
             cu().cuMemFreeAsync(address_, target_.stream);
         use_.reset();

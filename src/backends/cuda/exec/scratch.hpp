@@ -30,6 +30,7 @@ private:
     bool allocate_in_stream_order(uint64_t bytes);
 
     StreamContext target_;
+    const Context *current_; // the caller's, which is current again when this is destroyed
     uint64_t address_ = 0;
     Place place_{};
     // It is one of these three.
