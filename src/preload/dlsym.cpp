@@ -2,8 +2,6 @@
 // that a sanitizer intercepts, such as strcmp.
 #include "preload/dlsym.hpp"
 
-#include "preload/lookup.hpp"
-
 #include <dlfcn.h>
 
 namespace pitchcopy::preload {
@@ -19,10 +17,6 @@ constexpr const char *oldest_version = "GLIBC_2.17";
 // Accessed by builtins, since std::atomic's functions may be shared with instrumented files.
 Dlsym *found_system = nullptr;
 Dlsym *found_next = nullptr;
-
-bool is_named_like_the_drivers(const char *name) {
-    return name != nullptr && name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z';
-}
 
 } // namespace
 
@@ -42,12 +36,6 @@ Dlsym *next_dlsym() {
         __atomic_store_n(&found_next, function, __ATOMIC_RELAXED);
     }
     return function;
-}
-
-// Called by dlsym_entry.S, which jumps to the function returned.
-extern "C" Dlsym *pc_preload_choose_dlsym(void *handle, const char *name, const void *caller) {
-    return is_named_like_the_drivers(name) ? dlsym_for_driver_name(handle, name, caller)
-                                           : next_dlsym();
 }
 
 } // namespace pitchcopy::preload

@@ -10,7 +10,7 @@ preload_options = {
 }
 preload_parts = [
   # A sanitizer calls dlsym before it is ready to check anything.
-  static_library('preload-dlsym', 'dlsym.cpp', 'dlsym_entry.S',
+  static_library('preload-dlsym', 'dlsym.cpp', 'dlsym_choice.cpp', 'dlsym_entry.S',
     cpp_args: preload_args + '-fno-sanitize=all',
     override_options: ['unity=off'],
     kwargs: preload_options,
