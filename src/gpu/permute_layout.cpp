@@ -18,6 +18,8 @@ using kernels::Steps;
 constexpr uint32_t sector_bytes = 32;
 // Longer runs of the destination are split, to keep the tables of their elements small.
 constexpr uint32_t most_run_elements = 512;
+// The reads and writes of this many tiles take a good part of the L2 cache.
+constexpr uint64_t far_tiles = 256;
 
 uint32_t words_to_cover(uint32_t bytes, uint32_t word) {
     return (bytes + word - 1) / word;
@@ -151,7 +153,15 @@ private:
             dst_bits_ |= stepped_bits(steps, axis.dst);
             src_bits_ |= stepped_bits(steps, axis.src);
         };
-        take(tile_.dst_chain().axis[tile_.dst_run().length - 1]);
+        const uint32_t along_dst = tile_.dst_chain().axis[tile_.dst_run().length - 1];
+        const uint32_t along_src = tile_.src_chain().axis[tile_.src_run().length - 1];
+        const auto tiles_along = [&](uint32_t number) {
+            return tile_.axes()[number].extent / tile_.axes()[number].size;
+        };
+        // In a tall, narrow matrix, the source's lines would leave L2 before their next tile came.
+        if (tiles_along(along_dst) > far_tiles && tiles_along(along_src) < far_tiles / 8)
+            take(along_src);
+        take(along_dst);
         for (uint32_t link = 0; link < tile_.src_chain().length; ++link) {
             const uint32_t number = tile_.src_chain().axis[link];
             const TileAxis &axis = tile_.axes()[number];
