@@ -55,10 +55,15 @@ void make_dense(Transfer &part, Side &side, uint64_t address) {
 
 Packing::Packing(std::span<const Transfer> transfers, PackingOrder order) noexcept
     : transfers_(transfers), uploads_(is_host(transfers.front().src)), order_(order) {
-    for (const Transfer &transfer : transfers) {
+    for (const Transfer &transfer : transfers)
         bytes_ += packed_bytes(transfer);
-        host_traffic_ += host::traffic(transfer, transfer.*host_side());
-    }
+}
+
+uint64_t Packing::count_host_traffic() const noexcept {
+    uint64_t traffic = 0;
+    for (const Transfer &transfer : transfers_)
+        traffic += host::traffic(transfer, transfer.*host_side());
+    return traffic;
 }
 
 // The GPU reads a buffer soonest from the CPU's cache, however large the upload.
@@ -123,11 +128,15 @@ Chunk Packing::chunk_after(const Chunk &previous, ChunkSizes sizes) const noexce
             chunk.end = {chunk.end.transfer + 1, 0};
             continue;
         }
-        // Part of a transfer is rectangular, so that it takes one driver call.
-        if (chunk.bytes == 0) {
-            chunk.bytes = total_bytes(
-                sub_transfer_at(in_packing_order(transfer), begin.position, room, transfer.count));
-            chunk.end.position += chunk.bytes;
+        // The part that fits is rectangular, so that it takes one driver call. After other
+        // transfers it is taken only if it is long, since short chunks leave PCIe idle between
+        // them.
+        const uint64_t start = padded(chunk.bytes);
+        if (start == 0 || room - start >= sizes.least) {
+            const uint64_t part = total_bytes(sub_transfer_at(
+                in_packing_order(transfer), chunk.end.position, room - start, transfer.count));
+            chunk.bytes = start + part;
+            chunk.end.position += part;
         }
         break;
     }
@@ -162,19 +171,6 @@ void Packing::for_each_part(const Chunk &chunk, uint64_t buffer, uint64_t from, 
         }
         start = padded(end);
     }
-}
-
-uint64_t Packing::pieces_in(const Chunk &chunk, unsigned threads,
-                            uint64_t most_pieces) const noexcept {
-    if (threads == 1)
-        return 1;
-    const uint64_t sparseness = std::max<uint64_t>(host_traffic_ / bytes_, 1);
-    const uint64_t traffic = chunk.bytes * sparseness;
-    const Thresholds &limits = thresholds();
-    const uint64_t piece =
-        std::clamp<uint64_t>(traffic / (limits.pieces_a_thread * threads),
-                             limits.least_piece_traffic, limits.most_piece_traffic);
-    return std::min({(traffic - 1) / piece + 1, (chunk.bytes - 1) / 64 + 1, most_pieces});
 }
 
 void Packing::copy_piece(const Chunk &chunk, uint64_t buffer, uint64_t piece, uint64_t pieces,

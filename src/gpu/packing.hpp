@@ -46,7 +46,7 @@ public:
     bool uploads() const noexcept { return uploads_; }
     uint64_t bytes() const noexcept { return bytes_; }
     // Bytes of the cache lines that the user's host memory touches.
-    uint64_t host_traffic() const noexcept { return host_traffic_; }
+    uint64_t count_host_traffic() const noexcept;
 
     // Starting from Chunk{}, these two step through the chunks.
     bool is_last(const Chunk &chunk) const noexcept {
@@ -55,7 +55,6 @@ public:
     Chunk chunk_after(const Chunk &previous, ChunkSizes sizes) const noexcept;
 
     // Threads share a host half piece by piece. `buffer` is the address of the chunk's bytes.
-    uint64_t pieces_in(const Chunk &chunk, unsigned threads, uint64_t most_pieces) const noexcept;
     void copy_piece(const Chunk &chunk, uint64_t buffer, uint64_t piece, uint64_t pieces,
                     bool prefault) const noexcept;
     // Whether this is a large download into pages that the process has never touched, for which
@@ -92,7 +91,7 @@ private:
     std::span<const Transfer> transfers_;
     bool uploads_;
     PackingOrder order_;
-    uint64_t bytes_ = 0, host_traffic_ = 0;
+    uint64_t bytes_ = 0;
 };
 
 } // namespace pitchcopy::gpu

@@ -30,8 +30,7 @@ public:
 
     // Lets the threads at a chunk. Chunks are opened in order.
     void open(uint64_t number) noexcept {
-        queue_.push(
-            packing_.pieces_in(chunk(number), plan_.threads, threads::ChunkQueue::max_pieces));
+        queue_.push(plan_.pieces_in(chunk(number), threads::ChunkQueue::max_pieces));
     }
     bool is_done(uint64_t number) const noexcept { return queue_.is_done(number); }
     void help() noexcept { queue_.help(); }

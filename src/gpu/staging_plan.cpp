@@ -46,6 +46,17 @@ Place pinned_slot(const StagingPlan &plan) {
 
 } // namespace
 
+uint64_t StagingPlan::pieces_in(const Chunk &chunk, uint64_t most_pieces) const noexcept {
+    if (threads == 1)
+        return 1;
+    const uint64_t traffic = chunk.bytes * traffic_per_byte;
+    const Thresholds &limits = thresholds();
+    const uint64_t piece =
+        std::clamp<uint64_t>(traffic / (limits.pieces_a_thread * threads),
+                             limits.least_piece_traffic, limits.most_piece_traffic);
+    return std::min({(traffic - 1) / piece + 1, (chunk.bytes - 1) / 64 + 1, most_pieces});
+}
+
 StagingPlan plan_staging(std::span<const Transfer> transfers, bool kernels_allowed,
                          const RouteInputs &inputs) noexcept {
     const Thresholds &limits = thresholds();
@@ -55,7 +66,9 @@ StagingPlan plan_staging(std::span<const Transfer> transfers, bool kernels_allow
         kernels_allowed && plan.stager != Stager::unpinned && kernels_pay(transfers, inputs);
     plan.order = kernels ? PackingOrder::host : PackingOrder::device;
     const Packing packing(transfers, plan.order);
-    plan.threads = staging_threads(packing.bytes(), packing.host_traffic(), inputs);
+    const uint64_t host_traffic = packing.count_host_traffic();
+    plan.threads = staging_threads(packing.bytes(), host_traffic, inputs);
+    plan.traffic_per_byte = std::max<uint64_t>(host_traffic / packing.bytes(), 1);
 
     if (!plan.uses_ring()) {
         // With one slot nothing overlaps, so chunks are as large as they can be.

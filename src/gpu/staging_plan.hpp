@@ -27,8 +27,11 @@ struct StagingPlan {
     unsigned slots;
     uint64_t slot_bytes;
     ChunkSizes chunk_sizes;
-    unsigned threads; // that pack or unpack, the one that drives the copy included
+    unsigned threads;          // that pack or unpack, the one that drives the copy included
+    uint64_t traffic_per_byte; // of cache lines in the user's memory: 1, unless its rows are sparse
 
+    // How many pieces the threads share a chunk in.
+    uint64_t pieces_in(const Chunk &chunk, uint64_t most_pieces) const noexcept;
     bool uses_kernels() const noexcept { return order == PackingOrder::host; }
     bool uses_ring() const noexcept {
         return stager == Stager::calling_thread || stager == Stager::stream_ordered;
