@@ -24,26 +24,18 @@ void prepare_devices() {
 } // namespace
 
 int info_subcommand(Arguments &arguments) {
-    bool try_kernels = false;
-    arguments.flag("kernels", try_kernels, "Set up each device, and show whether the kernels load");
     arguments.parse();
     const uint32_t version = pc_version();
     std::printf("pitchcopy %u.%u.%u\n", version / 10000, version / 100 % 100, version % 100);
 
-    // A back end can say whether its kernels load only once it has tried them.
-    int32_t count = 0;
-    pc_error error;
-    const pc_status counted = pc_device_count(&count, &error);
-    for (int32_t device = 0; device < count; ++device)
-        pc_prepare(device, nullptr);
-
-    if (try_kernels)
-        prepare_devices();
+    prepare_devices();
     char backends[8192];
     bench::call(pc_backend_describe, backends, sizeof backends);
     std::printf("%s%s", backends, std::string_view(backends).ends_with('\n') ? "" : "\n");
 
-    if (counted == PC_OK)
+    int32_t count = 0;
+    pc_error error;
+    if (pc_device_count(&count, &error) == PC_OK)
         std::printf("devices: %d\n", count);
     else
         std::printf("devices: none (%s)\n", error.message);

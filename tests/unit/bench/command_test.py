@@ -38,7 +38,7 @@ class Programs(unittest.TestCase):
 
     def test_info_tries_the_kernels_when_asked(self):
         self.assertNotIn("kernels on device", self.output(COMMAND, "info"))
-        text = self.output(COMMAND, "info --kernels", PITCHCOPY_MOCK_DEVICES="2")
+        text = self.output(COMMAND, "info", PITCHCOPY_MOCK_DEVICES="2")
         self.assertIn("kernels on device 1: ", text)
 
     def test_explain_gives_layout_and_route(self):
