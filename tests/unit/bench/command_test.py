@@ -36,8 +36,7 @@ class Programs(unittest.TestCase):
         for part in ("cuda", "host", "devices: 2", "  1: "):
             self.assertIn(part, text)
 
-    def test_info_tries_the_kernels_when_asked(self):
-        self.assertNotIn("kernels on device", self.output(COMMAND, "info"))
+    def test_info_says_whether_the_kernels_load(self):
         text = self.output(COMMAND, "info", PITCHCOPY_MOCK_DEVICES="2")
         self.assertIn("kernels on device 1: ", text)
 
