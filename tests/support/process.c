@@ -103,6 +103,8 @@ void in_child(void (*body)(void *argument), void *argument) {
     }
     int status = 0;
     EXPECT(child > 0 && waitpid(child, &status, 0) == child);
+    /* The child had a watchdog of its own, and a test may run thousands of children. */
+    start_watchdog();
     if (status != 0)
         FAIL("the child process ended with wait status %#x", (unsigned)status);
 }
