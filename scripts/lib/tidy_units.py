@@ -21,6 +21,8 @@ def main() -> None:
     commands = []
     units = []
     for number, entry in enumerate(json.loads((build / "compile_commands.json").read_text())):
+        if entry["file"].lower().endswith(".f90"):
+            continue
         sources = members(build / entry["file"])
         mine = [source for source in sources if source in left]
         left -= set(mine)

@@ -53,8 +53,10 @@ bool is_on_host(const pc_index_list &list) {
 
 kernels::IndexList kernel_list(const pc_index_list &list, uint64_t count, bool by_position,
                                std::vector<unsigned char> &tables) {
-    uint64_t values = list.address != 0 ? device_address(list.place, list.address) : 0;
-    if (is_on_host(list)) {
+    if (list.address == 0)
+        return {0, list.stride, list.limit, list.value_size, by_position};
+    uint64_t values = device_address(list.place, list.address);
+    if (list.place.kind == PC_KIND_PAGEABLE) {
         values = tables.size();
         const auto *bytes = reinterpret_cast<const unsigned char *>(list.address);
         tables.insert(tables.end(), bytes, bytes + count * list.value_size);

@@ -52,12 +52,12 @@ Transfer sparse_upload(uint64_t rows) {
     return rows_of(8, rows, pinned, 64, device, 8);
 }
 
-RouteInputs on(const DeviceProfile &profile, uint32_t flags = async) {
+RouteInputs on(const DeviceProfile &profile, uint32_t flags = async) noexcept {
     return {.device = &profile, .flags = flags, .cpus = 16};
 }
 
 template <class Change>
-RouteInputs with(RouteInputs inputs, Change change) {
+RouteInputs with(RouteInputs inputs, Change change) noexcept {
     change(inputs);
     return inputs;
 }

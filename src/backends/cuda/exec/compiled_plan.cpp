@@ -82,25 +82,25 @@ CompiledPlan::Key CompiledPlan::key_of(const ContextSelection &selection) {
         return;
     }
 
-    Context *only_runner = nullptr;
-    bool several_run = false;
-    for (const Transfer &transfer : transfers) {
-        if (only_runner != nullptr && only_runner == selection.lead() &&
-            selection.needs_only_lead(transfer))
-            continue;
-        const ContextSelection::Involved involved =
-            selection.needs_only_lead(transfer) ? ContextSelection::Involved{selection.lead()}
-                                                : selection.contexts_for(transfer);
+    const auto involve = [&](const Transfer &transfer) -> Context & {
+        const ContextSelection::Involved involved = selection.contexts_for(transfer);
         for (Context *context : involved) {
             if (context != nullptr &&
                 std::find(contexts_.begin(), contexts_.end(), context) == contexts_.end())
                 contexts_.push_back(context);
         }
-        several_run = several_run || (only_runner != nullptr && only_runner != involved.front());
-        only_runner = involved.front();
+        return *involved.front();
+    };
+    Context &first_runner = involve(transfers.front());
+    bool several_run = false;
+    for (const Transfer &transfer : transfers.subspan(1)) {
+        const bool nothing_new =
+            &first_runner == selection.lead() && selection.needs_only_lead(transfer);
+        if (!nothing_new && &involve(transfer) != &first_runner)
+            several_run = true;
     }
     if (!several_run) {
-        add_part(*only_runner, transfers);
+        add_part(first_runner, transfers);
         return;
     }
     share_out(transfers, selection);

@@ -134,11 +134,11 @@ CUstream BufferPool::upload_stream() {
 // The upload has a stream of its own, so that a run on a held-up stream delays no other. Sizes are
 // rounded up to a power of two, so that tables of different sizes can take each other's buffers.
 std::shared_ptr<Buffer> BufferPool::upload(std::span<const unsigned char> bytes) {
+    CUstream stream = upload_stream();
     std::shared_ptr<Buffer> buffer = take(std::bit_ceil(bytes.size()));
     if (!buffer->uploaded_)
         buffer->uploaded_ = make_event();
     buffer->uploading_.store(true);
-    CUstream stream = upload_stream();
     cu().cuMemcpyHtoDAsync_v2(buffer->address(), bytes.data(), bytes.size(), stream);
     cu().cuEventRecord(buffer->uploaded_.get(), stream);
     return buffer;
