@@ -34,7 +34,7 @@ std::string help_with_choices(std::string help, const Arguments::Words &choices)
     return choices.empty() ? std::move(help) : help + ". One of " + with_commas(choices);
 }
 
-const std::string &chosen(const std::string &word, const Arguments::Words &choices) {
+std::string chosen(const std::string &word, const Arguments::Words &choices) {
     if (!choices.empty() && std::find(choices.begin(), choices.end(), word) == choices.end())
         throw std::invalid_argument(word + " is not one of " + with_commas(choices));
     return word;
@@ -76,9 +76,9 @@ uint64_t parse_size(const std::string &word) {
 
 std::optional<uint64_t> parse_count(std::string_view text) {
     uint64_t value = 0;
-    const char *end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, value);
-    return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
+    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    return error == std::errc() && stop == text.data() + text.size() ? std::optional(value)
+                                                                     : std::nullopt;
 }
 
 Arguments::Arguments(std::string program, std::string summary, Words words)
