@@ -16,7 +16,8 @@ foreach folder : [get_option('other_cuda_headers'), toolkit_headers]
     if not fs.exists(folder / 'cuda.h')
       error('there is no cuda.h in ' + folder)
     endif
-    cuda_major = fs.read(folder / 'cuda.h').split('#define CUDA_VERSION ')[1].substring(0, 2)
+    cuda_major = cc.get_define('CUDA_VERSION',
+                               prefix: '#include "@0@"'.format(folder / 'cuda.h')).substring(0, 2)
     cuda_header_folders += {cuda_major: folder}
   endif
 endforeach
