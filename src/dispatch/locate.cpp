@@ -22,11 +22,12 @@ int weight(pc_status status) {
 // Asks back ends about one address in turn, and remembers how those that lack it answered.
 class Inquiry {
 public:
-    Inquiry(uint64_t address, pc_memory declared, pc_stream stream)
-        : address_(address), stream_(stream), declared_(declared) {}
+    Inquiry(uint64_t address, pc_memory declared, LocateContext context)
+        : address_(address), context_(context), declared_(declared) {}
 
     // `answer` arrives blank, and is blank again unless the address is claimed.
     bool is_claimed_by(const Backend &backend, Located &answer) {
+        answer.location.stream = owns_stream(backend) ? context_.stream : 0;
         pc_error error;
         const pc_status status =
             backend.table.locate(address_, declared_, &answer.location, error_for(backend, error));
@@ -34,7 +35,7 @@ public:
             answer.owner = &backend;
             return true;
         }
-        answer.location = blank_location(stream_);
+        answer.location = blank_location(0);
         if (status == PC_OK)
             answered_ = true;
         else
@@ -52,6 +53,12 @@ public:
     }
 
 private:
+    // A driver crashes on another's stream, and nothing in a handle says whose it is.
+    bool owns_stream(const Backend &backend) const {
+        return context_.preferred != nullptr ? &backend == context_.preferred
+                                             : gpu_backends().size() == 1;
+    }
+
     [[gnu::cold]] void note_failure(const Backend &backend, pc_status status,
                                     const pc_error &error) {
         if (!most_telling_ || weight(status) > weight(most_telling_->error.status))
@@ -59,7 +66,7 @@ private:
     }
 
     uint64_t address_;
-    pc_stream stream_;
+    LocateContext context_;
     pc_memory declared_;
     bool answered_ = false;
     std::optional<Failure> most_telling_;
@@ -75,11 +82,10 @@ pc_location locate_in(const Backend &backend, uint64_t address, pc_memory declar
 }
 
 [[gnu::hot]] Located locate(uint64_t address, pc_memory declared, LocateContext context) {
-    const auto [preferred, stream] = context;
-    Inquiry inquiry(address, declared, stream);
+    const Backend *preferred = context.preferred;
+    Inquiry inquiry(address, declared, context);
     Located answer{};
     answer.location.struct_size = sizeof answer.location;
-    answer.location.stream = stream;
     if (preferred != nullptr && inquiry.is_claimed_by(*preferred, answer))
         return answer;
     for (const Backend &backend : gpu_backends()) {

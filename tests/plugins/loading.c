@@ -28,6 +28,23 @@ static void expect_fault_refused(const char *fault, pc_status status, const char
     expect_refusal(path_of("FAULTY_PLUGIN"), status, message);
 }
 
+/* The real driver would take it for a pointer to one of its own. */
+TEST_ALONE(a_plugins_stream_is_never_shown_to_cuda) {
+    load(path_of("EXAMPLE_PLUGIN"));
+    expect_round_trip(device_of("cuda", 0));
+    const int32_t device = device_of("example", 0);
+    char bytes[64] = "";
+    void *memory = NULL;
+    pc_options options = async_on(NULL);
+    EXPECT_OK(pc_alloc(&memory, NULL, sizeof bytes, 1, PC_MEMORY_DEVICE, device, &last_error));
+    EXPECT_OK(pc_stream_create(&options.stream, device, &last_error));
+    const shape flat = shape_2d(sizeof bytes, 1, sizeof bytes, sizeof bytes);
+    driver_open();
+    MOCK(pc_mock_reset_calls)();
+    EXPECT_OK(shape_copy(memory, bytes, &flat, &options));
+    EXPECT(MOCK(pc_mock_calls)(NULL) == MOCK(pc_mock_calls)("cuPointerGetAttributes"));
+}
+
 TEST_ALONE(a_missing_file) {
     expect_refusal("/no/such/plugin.so", PC_ERR_INVALID_VALUE, "No such file");
 }
@@ -159,6 +176,7 @@ TEST_ALONE(loading_while_other_threads_copy) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_plugins_stream_is_never_shown_to_cuda),
         cmocka_unit_test(a_missing_file),
         cmocka_unit_test(a_file_that_is_no_library),
         cmocka_unit_test(a_library_that_is_no_plugin),

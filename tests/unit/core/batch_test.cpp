@@ -201,6 +201,7 @@ void locate_is_told_the_stream_of_an_async_call(void **) {
     indices.dst.limit = 1;
     auto options = sized<pc_options>();
     options.stream = 77;
+    options.backend = 1; // CUDA. A plugin is loaded too, so the stream could be either's.
     for (int call = 0; call < 6; ++call) {
         options.flags = call % 2 == 0 ? PC_FLAG_ASYNC : 0;
         assert_ok(call < 2 ? pc_memcpynd(dst, src, &block, &options, &error)

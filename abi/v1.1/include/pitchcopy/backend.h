@@ -56,8 +56,8 @@ typedef struct pc_location {
      * again for each other piece that a copy touches. Zeros stand for the whole range. */
     uint64_t mapped_begin, mapped_end;
     uint64_t array_extent[3]; /* texels, rows, and slices or layers; each at least 1 */
-    /* An input, since 1.1: the stream of the async call that asks, else 0. Memory that a graph
-     * allocates may be known only to the capture on that stream. */
+    /* An input, since 1.1: the stream of the async call that asks, if it is certain to be this
+     * back end's; else 0. Memory that a graph allocates may be known only to the capture on it. */
     pc_stream stream;
 } pc_location;
 
