@@ -102,13 +102,15 @@ static void copy_through_the_plugin(const char *path) {
     } * device;
     void *memory = NULL;
     int32_t devices = 0;
-    SUCCEEDS(pc_backend_load(path, NULL, &error));
+    uint32_t backend = 0;
+    SUCCEEDS(pc_backend_load(path, &backend, &error));
     SUCCEEDS(pc_device_count(&devices, &error));
     SUCCEEDS(pc_alloc(&memory, NULL, 256, 1, PC_MEMORY_DEVICE, devices - 1, &error));
     device = memory;
 
     const pc_options deferred = {.struct_size = sizeof deferred,
                                  .flags = PC_FLAG_ASYNC | PC_FLAG_DEFERRED,
+                                 .backend = backend,
                                  .stream = 0x5000};
     const pc_memcpynd_params whole = flat(16, 0), shift = flat(15, PC_ALLOW_OVERLAP);
     SUCCEEDS(pc_memcpynd(device->caches, letters, &whole, &deferred, &error));
