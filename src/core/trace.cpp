@@ -11,6 +11,12 @@
 namespace pitchcopy {
 
 [[gnu::hot]] TraceRange::TraceRange([[maybe_unused]] const char *name) noexcept {
+    // Left alone, NVTX fills its table of functions at the first range, while other threads read
+    // it.
+    [[maybe_unused]] static const bool initialized = [] {
+        PC_NVTX(nvtxInitialize(nullptr));
+        return true;
+    }();
     PC_NVTX(nvtxRangePushA(name));
 }
 
