@@ -12,6 +12,7 @@ void Allocation::allocate(pc_kind kind, uint64_t bytes) {
         cu().cuMemHostAlloc(&pointer, bytes, CU_MEMHOSTALLOC_DEVICEMAP);
         address = reinterpret_cast<CUdeviceptr>(pointer);
     } else {
+        cu().cuMemFree_v2.require(); // nothing is allocated that could not be freed
         cu().cuMemAlloc_v2(&address, bytes);
     }
     try {
