@@ -63,7 +63,7 @@ def shaped(buffer: torch.Tensor, case: Permutation, shape: tuple[int, ...]) -> t
 def jax_contender(case: Permutation, dst: torch.Tensor, src: torch.Tensor) -> Contender:
     import jax  # slow to start, and not always wanted
 
-    jax.config.update("jax_enable_x64", True)
+    jax.config.update("jax_enable_x64", True)  # type: ignore[no-untyped-call, unused-ignore]
     array = jax.dlpack.from_dlpack(src)
     transpose = jax.jit(lambda tensor: tensor.transpose(case.axes))
 
