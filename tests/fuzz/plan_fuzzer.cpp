@@ -125,7 +125,7 @@ private:
         }
         // The bytes of all the copies together must also fit in 63 bits.
         if (const Copy one = read_params(call.params, 0, 0); !one.empty && !one.verdict.refused())
-            verdict.must_fail(cell_count(one) * one.cell_bytes > INT64_MAX / count,
+            verdict.must_fail(cell_count(one) * one.cell_bytes * count > INT64_MAX,
                               PC_ERR_INVALID_VALUE);
         Outcome outcome;
         const pc_status status =
