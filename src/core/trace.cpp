@@ -11,8 +11,8 @@
 namespace pitchcopy {
 
 [[gnu::hot]] TraceRange::TraceRange([[maybe_unused]] const char *name) noexcept {
-    // Left alone, NVTX fills its table of functions at the first range, while other threads read
-    // it.
+    // NVTX would otherwise initialize itself in the first push, writing its function pointers
+    // while other threads read them. A local static makes those threads wait instead.
     [[maybe_unused]] static const bool initialized = [] {
         PC_NVTX(nvtxInitialize(nullptr));
         return true;
