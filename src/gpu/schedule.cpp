@@ -80,7 +80,7 @@ Rewrite rewrite_for_calls(const Step &step, const RouteInputs &inputs) {
                                                                thresholds().through_host_from_calls;
     if (calls_saved == 0 || !(refused || slower))
         return {};
-    return {Detour::pageable_scratch,
+    return {RewriteKind::pageable_scratch,
             "no kernel can run, and the CPU rearranges the rows in fewer driver calls"};
 }
 
@@ -90,9 +90,10 @@ Rewrite rewrite_for_indices(const Step &step, bool kernels_allowed, const RouteI
     if (!step.has_indexing() || step.route == Route::kernel)
         return {};
     if (!inputs.capturing || step.route == Route::host)
-        return {Detour::download_indices, "the host needs the indices, so they are downloaded"};
+        return {RewriteKind::download_indices,
+                "the host needs the indices, so they are downloaded"};
     if (step.route == Route::staged && kernels_allowed)
-        return {Detour::pinned_scratch, "a graph gathers pageable blocks in pinned memory"};
+        return {RewriteKind::pinned_scratch, "a graph gathers pageable blocks in pinned memory"};
     const char *why = "no one launch can reach all of the buffers";
     if (step.route == Route::engine)
         why = step.reason;
@@ -159,7 +160,7 @@ Rewrite rewrite_for_overlap(std::span<const Transfer> transfers) noexcept {
         std::any_of(transfers.begin(), transfers.end(), [](const Transfer &transfer) {
             return is_host_to_host(transfer) && transfer.indexing == nullptr;
         });
-    return {on_host ? Detour::pageable_scratch : Detour::device_scratch,
+    return {on_host ? RewriteKind::pageable_scratch : RewriteKind::device_scratch,
             "sources and destinations overlap, so every source is read first"};
 }
 
@@ -204,14 +205,15 @@ Rewrite rewrite_for_overlap(std::span<const Transfer> transfers) noexcept {
         for (const Rewrite rewrite :
              {rewrite_for_indices(step, group.choice.kernels_allowed, inputs),
               rewrite_for_calls(step, inputs)}) {
-            if (rewrite.detour > rewrite_.detour)
+            if (rewrite.kind > rewrite_.kind)
                 rewrite_ = rewrite;
         }
     }
     std::sort(steps_.begin(), steps_.end(), [](const Step &left, const Step &right) {
         return turn_of(left.route) < turn_of(right.route);
     });
-    if (rewrite_.detour == Detour::none && driver_calls_ <= most_driver_calls(inputs.capturing)) {
+    if (rewrite_.kind == RewriteKind::none &&
+        driver_calls_ <= most_driver_calls(inputs.capturing)) {
         for (Step &step : steps_)
             add_launches(step, inputs);
     }
@@ -236,8 +238,8 @@ Rewrite rewrite_for_overlap(std::span<const Transfer> transfers) noexcept {
 }
 
 bool Schedule::uses_kernels() const noexcept {
-    // A detour through pinned scratch memory is chosen on the strength of the kernels too.
-    return rewrite_.detour == Detour::pinned_scratch ||
+    // A rewrite through pinned scratch memory is chosen on the strength of the kernels too.
+    return rewrite_.kind == RewriteKind::pinned_scratch ||
            std::any_of(steps_.begin(), steps_.end(),
                        [](const Step &step) { return step.uses_kernels(); });
 }

@@ -50,8 +50,8 @@ struct Step {
 };
 
 // Where the job cannot run as it stands. The back end rewrites it, and schedules the result. If
-// steps call for different detours, the one that is later here comes first.
-enum class Detour {
+// steps call for different rewrites, the one that is later here comes first.
+enum class RewriteKind {
     none,
     device_scratch, // copy every source to scratch memory of this kind, and from there onward
     pageable_scratch,
@@ -60,7 +60,7 @@ enum class Detour {
 };
 
 struct Rewrite {
-    Detour detour = Detour::none;
+    RewriteKind kind = RewriteKind::none;
     const char *reason = nullptr;
 };
 

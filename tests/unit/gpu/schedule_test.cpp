@@ -152,7 +152,7 @@ TEST(one_transfer_takes_its_route) {
         const SingleSchedule schedule(each.transfer, {}, each.inputs);
         if (schedule.step.route != each.route)
             FAIL("the route is %s: %s", name_of(schedule.step.route), schedule.step.reason);
-        EXPECT(schedule.rewrite.detour == Detour::none);
+        EXPECT(schedule.rewrite.kind == RewriteKind::none);
     }
 }
 
@@ -275,25 +275,27 @@ TEST(buffers_that_share_host_indices_share_them_in_the_table) {
     EXPECT(schedule.tables().size() < 2 * offsets.size() * sizeof(kernels::Offsets));
 }
 
-TEST(device_indices_take_one_launch_or_a_detour) {
+TEST(device_indices_take_one_launch_or_a_rewrite) {
     const struct {
         const char *name;
         pc_kind from, to;
         uint64_t block_bytes, buffers, pairs;
         RouteInputs inputs;
-        Detour detour;
+        RewriteKind rewrite;
         uint64_t launches;
     } cases[] = {
-        {"a model's layers", pinned, device, 1024, 160, 5000, on(h200), Detour::none, 1},
-        {"captured", pinned, device, 1024, 160, 5000, captured, Detour::none, 1},
-        {"between pinned buffers", pinned, pinned, 1024, 1, 10, on(h200), Detour::none, 1},
-        {"more buffers than an argument holds", device, device, 16, 500, 9, on(h200), Detour::none,
+        {"a model's layers", pinned, device, 1024, 160, 5000, on(h200), RewriteKind::none, 1},
+        {"captured", pinned, device, 1024, 160, 5000, captured, RewriteKind::none, 1},
+        {"between pinned buffers", pinned, pinned, 1024, 1, 10, on(h200), RewriteKind::none, 1},
+        {"more buffers than an argument holds", device, device, 16, 500, 9, on(h200),
+         RewriteKind::none, 3},
+        {"more words than 31 bits count", device, device, GIB, 1, 64, on(h200), RewriteKind::none,
          3},
-        {"more words than 31 bits count", device, device, GIB, 1, 64, on(h200), Detour::none, 3},
-        {"a block of 2 GiB", device, device, 2 * GIB, 1, 2, on(h200), Detour::none, 2},
-        {"pageable", pageable, device, 1024, 2, 10, on(h200), Detour::download_indices, 0},
-        {"pageable, captured", pageable, device, 1024, 2, 10, captured, Detour::pinned_scratch, 0},
-        {"no kernels", device, device, 1024, 2, 10, unloaded, Detour::download_indices, 0},
+        {"a block of 2 GiB", device, device, 2 * GIB, 1, 2, on(h200), RewriteKind::none, 2},
+        {"pageable", pageable, device, 1024, 2, 10, on(h200), RewriteKind::download_indices, 0},
+        {"pageable, captured", pageable, device, 1024, 2, 10, captured, RewriteKind::pinned_scratch,
+         0},
+        {"no kernels", device, device, 1024, 2, 10, unloaded, RewriteKind::download_indices, 0},
     };
     for (const auto &each : cases) {
         note("%s", each.name);
@@ -305,7 +307,7 @@ TEST(device_indices_take_one_launch_or_a_detour) {
         buffer.indexing = &indexing;
         const std::vector buffers(each.buffers, buffer);
         const Schedule schedule(buffers, std::vector<MemoryAccess>(buffers.size()), each.inputs);
-        EXPECT(schedule.rewrite().detour == each.detour && schedule.steps().size() == 1);
+        EXPECT(schedule.rewrite().kind == each.rewrite && schedule.steps().size() == 1);
         assert_int_equal(schedule.driver_calls(), each.launches);
         assert_int_equal(schedule.steps().front().indexed.size(), each.launches);
     }
@@ -317,23 +319,23 @@ TEST(with_no_kernels_a_mirror_goes_through_the_host_or_is_refused) {
         const char *name;
         uint64_t pixels;
         RouteInputs inputs;
-        Detour detour;
+        RewriteKind rewrite;
         pc_status status;
     } cases[] = {
-        {"async, it only queues while it can", MIB, unloaded, Detour::none, PC_OK},
-        {"past the limit", MIB + 1, unloaded, Detour::pageable_scratch, PC_OK},
+        {"async, it only queues while it can", MIB, unloaded, RewriteKind::none, PC_OK},
+        {"past the limit", MIB + 1, unloaded, RewriteKind::pageable_scratch, PC_OK},
         {"blocking, as soon as that is quicker", 1000, with(unloaded, blocking),
-         Detour::pageable_scratch, PC_OK},
-        {"but not for a few", 20, with(unloaded, blocking), Detour::none, PC_OK},
+         RewriteKind::pageable_scratch, PC_OK},
+        {"but not for a few", 20, with(unloaded, blocking), RewriteKind::none, PC_OK},
         {"the copy engines alone were asked for", MIB + 1, on(h200, PC_FLAG_NO_KERNELS),
-         Detour::none, PC_ERR_NOT_SUPPORTED},
+         RewriteKind::none, PC_ERR_NOT_SUPPORTED},
     };
     for (const auto &each : cases) {
         note("%s", each.name);
         const Transfer mirror = rows_of(3, each.pixels, device, -3, device, 3);
         const SingleSchedule schedule(mirror, {}, each.inputs);
-        EXPECT(schedule.rewrite.detour == each.detour);
-        if (each.detour == Detour::none) {
+        EXPECT(schedule.rewrite.kind == each.rewrite);
+        if (each.rewrite == RewriteKind::none) {
             const auto check = [&] { check_driver_calls(schedule.step.driver_calls, false); };
             EXPECT(guarded(nullptr, check) == each.status);
         }
@@ -352,7 +354,7 @@ int main() {
         cmocka_unit_test(a_launch_fits_its_device_and_its_cap),
         cmocka_unit_test(a_job_has_a_step_for_each_route),
         cmocka_unit_test(buffers_that_share_host_indices_share_them_in_the_table),
-        cmocka_unit_test(device_indices_take_one_launch_or_a_detour),
+        cmocka_unit_test(device_indices_take_one_launch_or_a_rewrite),
         cmocka_unit_test(with_no_kernels_a_mirror_goes_through_the_host_or_is_refused),
     };
     return RUN_TESTS(tests);

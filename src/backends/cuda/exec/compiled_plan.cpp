@@ -141,7 +141,7 @@ bool CompiledPlan::suits(const ContextSelection &selection) const {
 gpu::Rewrite CompiledPlan::rewrite() const noexcept {
     gpu::Rewrite first;
     for (const ContextPlan &part : parts_) {
-        if (part.schedule().rewrite().detour > first.detour)
+        if (part.schedule().rewrite().kind > first.kind)
             first = part.schedule().rewrite();
     }
     return first;

@@ -187,7 +187,7 @@ execute_single(const Transfer &transfer, gpu::RouteInputs inputs, const StreamCo
             relaxed.emplace();
         if (step.uses_kernels() && !load_kernels(target.context, inputs))
             continue;
-        if (schedule.rewrite.detour != gpu::Detour::none)
+        if (schedule.rewrite.kind != gpu::RewriteKind::none)
             return schedule.rewrite;
         gpu::check_driver_calls(step.driver_calls, inputs.capturing);
         if (step.uses_ring() && !lease_ring(target, inputs, lease))

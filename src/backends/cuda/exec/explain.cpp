@@ -60,7 +60,7 @@ void explain_plan(const CompiledPlan &plan, std::span<const Transfer> transfers,
 void explain_passes(gpu::Rewrite rewrite, std::span<const Transfer> transfers,
                     const ContextSelection &selection, Text &text) {
     const OverlapSplit split(transfers, 0,
-                             Scratch::imagined_place(rewrite.detour, transfers, selection));
+                             Scratch::imagined_place(rewrite.kind, transfers, selection));
     for (const std::span<const Transfer> pass : {split.reads(), split.writes()})
         explain_plan(CompiledPlan(pass, selection), pass, selection, text);
     text.add("in two passes, through %" PRIu64 " bytes of scratch memory: %s\n",
@@ -70,13 +70,13 @@ void explain_passes(gpu::Rewrite rewrite, std::span<const Transfer> transfers,
 void explain_plan(const CompiledPlan &plan, std::span<const Transfer> transfers,
                   const ContextSelection &selection, Text &text) {
     const gpu::Rewrite rewrite = plan.rewrite();
-    if (rewrite.detour == gpu::Detour::none)
+    if (rewrite.kind == gpu::RewriteKind::none)
         plan.check_limits();
-    else if (rewrite.detour != gpu::Detour::download_indices)
+    else if (rewrite.kind != gpu::RewriteKind::download_indices)
         return explain_passes(rewrite, transfers, selection, text);
     for (const ContextPlan &part : plan.parts())
         explain_part(part, selection, text);
-    if (rewrite.detour != gpu::Detour::none)
+    if (rewrite.kind != gpu::RewriteKind::none)
         text.add("and in more calls, which depend on the indices: %s\n", rewrite.reason);
 }
 

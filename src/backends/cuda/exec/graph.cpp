@@ -51,7 +51,7 @@ std::vector<Graph> record(const pc_job &job) {
     std::optional<CompiledPlan> one_off;
     const CompiledPlan *plan = overlaps(job) ? nullptr : &plan_for(job, selection, one_off);
     std::vector<Graph> graphs;
-    if (plan == nullptr || plan->rewrite().detour != gpu::Detour::none) {
+    if (plan == nullptr || plan->rewrite().kind != gpu::RewriteKind::none) {
         graphs.push_back(capture_whole(job, selection));
         return graphs;
     }

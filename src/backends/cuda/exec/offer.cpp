@@ -199,7 +199,7 @@ Verdict take_if_faster(const Transfer &transfer, const Offer &offer, OfferAnswer
     const gpu::RouteInputs inputs = inputs_for_offer(transfer, offer, *context);
     const gpu::SingleSchedule schedule(transfer, access, inputs);
     const gpu::Step &step = schedule.step;
-    if (step.route == gpu::Route::engine || schedule.rewrite.detour != gpu::Detour::none ||
+    if (step.route == gpu::Route::engine || schedule.rewrite.kind != gpu::RewriteKind::none ||
         step.driver_calls > gpu::most_driver_calls(false))
         return Verdict::no_gain;
     answer.driver_ns = gpu::estimated_ns(transfer, gpu::Route::engine, inputs);

@@ -12,7 +12,7 @@
 namespace pitchcopy::cuda {
 namespace {
 
-using gpu::Detour;
+using gpu::RewriteKind;
 
 void run_plan(const CompiledPlan &plan, std::span<const Transfer> transfers,
               const ContextSelection &selection);
@@ -29,16 +29,16 @@ pc_options without_deferral(const ContextSelection &selection) {
     return options;
 }
 
-[[gnu::noinline]] void run_through_scratch(Detour detour, std::span<const Transfer> transfers,
+[[gnu::noinline]] void run_through_scratch(RewriteKind kind, std::span<const Transfer> transfers,
                                            const ContextSelection &given) {
     const CaptureModeGuard relaxed;
-    const Scratch scratch(detour, transfers, given);
+    const Scratch scratch(kind, transfers, given);
     const OverlapSplit split(transfers, scratch.address(), scratch.place());
-    const bool pageable = detour == Detour::pageable_scratch;
+    const bool pageable = kind == RewriteKind::pageable_scratch;
     const pc_options options = pageable ? without_deferral(given) : given.options();
     const ContextSelection selection(options, Purpose::run);
     const CompiledPlan reads(split.reads(), selection), writes(split.writes(), selection);
-    if (writes.rewrite().detour == Detour::none)
+    if (writes.rewrite().kind == RewriteKind::none)
         writes.check_limits();
     // The copy was promised its place behind the stream's earlier work, deferred copies included.
     if (options.flags != given.options().flags && !given.capturing())
@@ -104,14 +104,14 @@ pc_options without_deferral(const ContextSelection &selection) {
 
 void run_plan(const CompiledPlan &plan, std::span<const Transfer> transfers,
               const ContextSelection &selection) {
-    const Detour detour = plan.rewrite().detour;
-    if (detour == Detour::none) {
+    const RewriteKind kind = plan.rewrite().kind;
+    if (kind == RewriteKind::none) {
         plan.check_limits();
         plan.run(selection);
-    } else if (detour == Detour::download_indices) {
+    } else if (kind == RewriteKind::download_indices) {
         run_with_downloaded_indices(plan, selection);
     } else {
-        run_through_scratch(detour, transfers, selection);
+        run_through_scratch(kind, transfers, selection);
     }
 }
 
@@ -119,8 +119,7 @@ void run_plan(const CompiledPlan &plan, std::span<const Transfer> transfers,
     const CaptureModeGuard relaxed;
     const std::span<const Transfer> transfers = transfers_of(job);
     if (overlaps(job))
-        return run_through_scratch(gpu::rewrite_for_overlap(transfers).detour, transfers,
-                                   selection);
+        return run_through_scratch(gpu::rewrite_for_overlap(transfers).kind, transfers, selection);
     std::optional<CompiledPlan> one_off;
     run_plan(plan_for(job, selection, one_off), transfers, selection);
 }
@@ -136,10 +135,10 @@ void run_single_in(std::span<Context *const> contexts, const Transfer &transfer,
         rewrite = execute_single(transfer, selection.route_inputs(&runner.profile),
                                  selection.stream_in(runner));
     }
-    if (rewrite.detour == Detour::none && !selection.blocking() && contexts.size() == 1)
+    if (rewrite.kind == RewriteKind::none && !selection.blocking() && contexts.size() == 1)
         return;
-    if (rewrite.detour != Detour::none)
-        return run_through_scratch(rewrite.detour, {&transfer, 1}, selection);
+    if (rewrite.kind != RewriteKind::none)
+        return run_through_scratch(rewrite.kind, {&transfer, 1}, selection);
     writing([&] {
         const CaptureModeGuard relaxed;
         selection.end(contexts, queues_work(transfer));

@@ -20,7 +20,7 @@ Place scratch_place(pc_kind kind, const Context &context, uint64_t address, uint
 
 } // namespace
 
-Scratch::Scratch(gpu::Detour detour, std::span<const Transfer> transfers,
+Scratch::Scratch(gpu::RewriteKind kind, std::span<const Transfer> transfers,
                  const ContextSelection &selection)
     : target_(selection.stream_in(scratch_context(transfers, selection))),
       current_(selection.current()) {
@@ -28,7 +28,7 @@ Scratch::Scratch(gpu::Detour detour, std::span<const Transfer> transfers,
     const ContextGuard guard(target_.context, selection.current());
     if (target_.capturing)
         cu().require(Need::holding);
-    if (detour == gpu::Detour::pageable_scratch) {
+    if (kind == gpu::RewriteKind::pageable_scratch) {
         pageable_.reset(new unsigned char[bytes]);
         address_ = reinterpret_cast<uint64_t>(pageable_.get());
         if (target_.capturing)
@@ -36,7 +36,7 @@ Scratch::Scratch(gpu::Detour detour, std::span<const Transfer> transfers,
         return;
     }
     // A graph that allocates could not be a child graph, as the node of pc_graph_add is.
-    const bool on_device = detour == gpu::Detour::device_scratch;
+    const bool on_device = kind == gpu::RewriteKind::device_scratch;
     if (on_device && !target_.capturing && allocate_in_stream_order(bytes))
         return;
     ContextResources &resources = resources_of(target_.context);
@@ -66,13 +66,13 @@ Scratch::~Scratch() {
     });
 }
 
-Place Scratch::imagined_place(gpu::Detour detour, std::span<const Transfer> transfers,
+Place Scratch::imagined_place(gpu::RewriteKind kind, std::span<const Transfer> transfers,
                               const ContextSelection &selection) {
-    if (detour == gpu::Detour::pageable_scratch)
+    if (kind == gpu::RewriteKind::pageable_scratch)
         return {};
     const Context &context = scratch_context(transfers, selection);
     Place place =
-        scratch_place(detour == gpu::Detour::device_scratch ? PC_KIND_DEVICE : PC_KIND_PINNED,
+        scratch_place(kind == gpu::RewriteKind::device_scratch ? PC_KIND_DEVICE : PC_KIND_PINNED,
                       context, 0, scratch_bytes(transfers));
     place.words[0] = reinterpret_cast<uint64_t>(context.handle);
     return place;

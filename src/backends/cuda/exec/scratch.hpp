@@ -11,8 +11,8 @@ namespace pitchcopy::cuda {
 
 class Scratch {
 public:
-    // `detour` names one of the three kinds of scratch memory.
-    Scratch(gpu::Detour detour, std::span<const Transfer> transfers,
+    // `kind` names one of the three kinds of scratch memory.
+    Scratch(gpu::RewriteKind kind, std::span<const Transfer> transfers,
             const ContextSelection &selection);
     // Both passes have been queued, or have failed.
     ~Scratch();
@@ -23,7 +23,7 @@ public:
     const Place &place() const noexcept { return place_; }
 
     // A place like the one that it would have, with no memory behind it, for explaining a copy.
-    static Place imagined_place(gpu::Detour detour, std::span<const Transfer> transfers,
+    static Place imagined_place(gpu::RewriteKind kind, std::span<const Transfer> transfers,
                                 const ContextSelection &selection);
 
 private:
