@@ -8,7 +8,8 @@
 namespace pitchcopy {
 namespace {
 
-class Census {
+// Adds up the back ends' devices, and remembers why those with none have none.
+class DeviceCounter {
 public:
     // Any failure but absence is thrown: skipping that back end would renumber the later devices.
     void add(const Backend &backend) {
@@ -50,25 +51,25 @@ private:
 } // namespace
 
 int32_t count_devices() {
-    Census census;
+    DeviceCounter counter;
     for (const Backend &backend : gpu_backends())
-        census.add(backend);
-    census.check_not_empty();
-    return census.total();
+        counter.add(backend);
+    counter.check_not_empty();
+    return counter.total();
 }
 
 Device find_device(int32_t device) {
     if (device < 0)
         fail(PC_ERR_INVALID_VALUE, "device %d is negative", device);
-    Census census;
+    DeviceCounter counter;
     for (const Backend &backend : gpu_backends()) {
-        const int32_t first = census.total();
-        census.add(backend);
-        if (device < census.total())
+        const int32_t first = counter.total();
+        counter.add(backend);
+        if (device < counter.total())
             return {backend, device - first};
     }
-    census.check_not_empty();
-    fail(PC_ERR_NO_DEVICE, "device %d is past the last, which is %d", device, census.total() - 1);
+    counter.check_not_empty();
+    fail(PC_ERR_NO_DEVICE, "device %d is past the last, which is %d", device, counter.total() - 1);
 }
 
 } // namespace pitchcopy

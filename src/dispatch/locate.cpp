@@ -20,9 +20,9 @@ int weight(pc_status status) {
 }
 
 // Asks back ends about one address in turn, and remembers how those that lack it answered.
-class Inquiry {
+class OwnerSearch {
 public:
-    Inquiry(uint64_t address, pc_memory declared, LocateContext context)
+    OwnerSearch(uint64_t address, pc_memory declared, LocateContext context)
         : address_(address), context_(context), declared_(declared) {}
 
     // `answer` arrives blank, and is blank again unless the address is claimed.
@@ -83,16 +83,16 @@ pc_location locate_in(const Backend &backend, uint64_t address, pc_memory declar
 
 [[gnu::hot]] Located locate(uint64_t address, pc_memory declared, LocateContext context) {
     const Backend *preferred = context.preferred;
-    Inquiry inquiry(address, declared, context);
+    OwnerSearch search(address, declared, context);
     Located answer{};
     answer.location.struct_size = sizeof answer.location;
-    if (preferred != nullptr && inquiry.is_claimed_by(*preferred, answer))
+    if (preferred != nullptr && search.is_claimed_by(*preferred, answer))
         return answer;
     for (const Backend &backend : gpu_backends()) {
-        if (&backend != preferred && inquiry.is_claimed_by(backend, answer))
+        if (&backend != preferred && search.is_claimed_by(backend, answer))
             return answer;
     }
-    inquiry.check_unclaimed();
+    search.check_unclaimed();
     return answer;
 }
 

@@ -65,7 +65,7 @@ bool is_alive(const Context &context) {
 }
 
 CompiledPlan::Key CompiledPlan::key_of(const ContextSelection &selection) {
-    return {selection.lead(), selection.is_fixed(), selection.route_inputs(nullptr)};
+    return {selection.stream_owner(), selection.is_fixed(), selection.route_inputs(nullptr)};
 }
 
 [[gnu::hot]] CompiledPlan::CompiledPlan(std::span<const Transfer> transfers,
@@ -95,7 +95,7 @@ CompiledPlan::Key CompiledPlan::key_of(const ContextSelection &selection) {
     bool several_run = false;
     for (const Transfer &transfer : transfers.subspan(1)) {
         const bool nothing_new =
-            &first_runner == selection.lead() && selection.needs_only_lead(transfer);
+            &first_runner == selection.stream_owner() && selection.needs_no_other_context(transfer);
         if (!nothing_new && &involve(transfer) != &first_runner)
             several_run = true;
     }
@@ -131,7 +131,7 @@ bool CompiledPlan::suits(const ContextSelection &selection) const {
     return key_ == key_of(selection) &&
            std::all_of(contexts_.begin(), contexts_.end(),
                        [&](const Context *context) {
-                           return context == selection.lead() || is_alive(*context);
+                           return context == selection.stream_owner() || is_alive(*context);
                        }) &&
            std::none_of(parts_.begin(), parts_.end(), [&](const ContextPlan &part) {
                return has_gained_kernels(part, selection);

@@ -52,12 +52,13 @@ public:
 
 private:
     struct Key {
-        const Context *lead;
+        const Context *stream_owner;
         bool fixed;
         gpu::RouteInputs inputs;
 
         bool operator==(const Key &) const = default;
     };
+    // The transfers that one of several contexts runs.
     struct Share {
         Context *context;
         std::vector<Transfer> transfers;

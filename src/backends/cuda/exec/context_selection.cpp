@@ -6,15 +6,15 @@ namespace pitchcopy::cuda {
 
 [[gnu::hot]] ContextSelection::ContextSelection(const pc_options &options, Purpose purpose,
                                                 Context *current)
-    : options_(options), purpose_(purpose), current_(current), lead_(current_) {
+    : options_(options), purpose_(purpose), current_(current), stream_owner_(current_) {
     if (!is_default_stream(options.stream)) {
         CUcontext handle = nullptr;
         cu().cuStreamGetCtx(stream(), &handle);
         if (current_ == nullptr || handle != current_->handle)
-            lead_ = &context_of(handle);
+            stream_owner_ = &context_of(handle);
     }
-    if (lead_ != nullptr && purpose == Purpose::run) {
-        const ContextGuard guard(*lead_, current_);
+    if (stream_owner_ != nullptr && purpose == Purpose::run) {
+        const ContextGuard guard(*stream_owner_, current_);
         capturing_ = is_capturing(stream());
     }
     if (capturing_ && blocking()) {
@@ -25,7 +25,7 @@ namespace pitchcopy::cuda {
 
 ContextSelection::Involved ContextSelection::contexts_for(const Transfer &transfer) const {
     if (is_fixed())
-        return {lead_};
+        return {stream_owner_};
     const auto home = [&](const Place &place) {
         const bool on_host = place.kind == PC_KIND_PAGEABLE || place.kind == PC_KIND_PINNED;
         return on_host && owner_of(place) == nullptr ? nullptr : &home_of(place, current_);
@@ -73,7 +73,7 @@ ContextSelection::Involved ContextSelection::contexts_for(const Transfer &transf
 
 [[gnu::noinline]] void ContextSelection::begin_in_others(std::span<Context *const> contexts) const {
     for (Context *context : contexts) {
-        if (context == lead_)
+        if (context == stream_owner_)
             continue;
         const ContextGuard guard(context->handle);
         if (is_capturing(stream())) {

@@ -21,8 +21,8 @@ public:
     ContextSelection(const pc_options &options, Purpose purpose, Context *current);
 
     Context *current() const noexcept { return current_; }
-    // The stream's context: the current one, for a default stream. It may be null.
-    Context *lead() const noexcept { return lead_; }
+    // The context that the stream belongs to: for a default stream the current one, or null.
+    Context *stream_owner() const noexcept { return stream_owner_; }
     CUstream stream() const noexcept { return reinterpret_cast<CUstream>(options_.stream); }
     const pc_options &options() const noexcept { return options_; }
     bool for_graph_node() const noexcept { return purpose_ == Purpose::graph_node; }
@@ -32,18 +32,18 @@ public:
 
     bool blocking() const noexcept { return (options_.flags & PC_FLAG_ASYNC) == 0; }
 
-    // The common case of `contexts_for`: no other context has a part in the transfer.
-    bool needs_only_lead(const Transfer &transfer) const noexcept {
+    // The common case of `contexts_for`: only the stream's context has a part in the transfer.
+    bool needs_no_other_context(const Transfer &transfer) const noexcept {
         const auto at_home = [&](const Place &place) {
-            return place.kind == PC_KIND_PAGEABLE || owner_of(place) == lead_->handle;
+            return place.kind == PC_KIND_PAGEABLE || owner_of(place) == stream_owner_->handle;
         };
         const auto all_at_home = [&](const pc_indexing &indexing) {
             return at_home(indexing.dst.place) && at_home(indexing.src.place) &&
                    at_home(indexing.count_place) && at_home(indexing.rejected_place);
         };
-        return is_fixed() ||
-               (lead_ != nullptr && at_home(transfer.dst.place) && at_home(transfer.src.place) &&
-                (transfer.indexing == nullptr || all_at_home(*transfer.indexing)));
+        return is_fixed() || (stream_owner_ != nullptr && at_home(transfer.dst.place) &&
+                              at_home(transfer.src.place) &&
+                              (transfer.indexing == nullptr || all_at_home(*transfer.indexing)));
     }
     // The contexts whose default streams a transfer is ordered with, the one that runs it first.
     // The rest may be null, or repeat.
@@ -65,7 +65,7 @@ public:
 
     // Around a run in these distinct contexts. A blocking copy that `queued` work waits in `end`.
     void begin(std::span<Context *const> contexts) const {
-        if (contexts.size() != 1 || contexts.front() != lead_)
+        if (contexts.size() != 1 || contexts.front() != stream_owner_)
             begin_in_others(contexts);
     }
     void end(std::span<Context *const> contexts, bool queued) const;
@@ -79,7 +79,7 @@ private:
     const pc_options &options_;
     Purpose purpose_;
     Context *current_;
-    Context *lead_;
+    Context *stream_owner_;
     bool capturing_ = false;
 };
 

@@ -69,8 +69,8 @@ pc_options without_deferral(const ContextSelection &selection) {
     const ContextSelection own_copies(own_options, Purpose::run);
     const auto take_in = [&](const std::shared_ptr<DownloadedIndices> &indices) {
         if (selection.capturing()) {
-            const ContextGuard guard(*selection.lead(), selection.current());
-            add_host_node(selection.stream_in(*selection.lead()),
+            const ContextGuard guard(*selection.stream_owner(), selection.current());
+            add_host_node(selection.stream_in(*selection.stream_owner()),
                           [indices, threads = own_options.max_host_threads] {
                               host::copy(indices->resolve(), threads);
                           });
@@ -191,11 +191,11 @@ bool needs_no_driver(const pc_job &job) noexcept {
     require_symbols(transfers_of(job));
     const ContextSelection selection(*job.options, Purpose::run,
                                      current_context_for(*job.transfers));
-    Context *const lead = selection.lead();
+    Context *const stream_owner = selection.stream_owner();
     if (job.count != 1 || !gpu::is_single(*job.transfers) || overlaps(job))
         run_many(job, selection);
-    else if (selection.needs_only_lead(*job.transfers))
-        run_single_in({&lead, 1}, *job.transfers, selection);
+    else if (selection.needs_no_other_context(*job.transfers))
+        run_single_in({&stream_owner, 1}, *job.transfers, selection);
     else
         run_single_across_contexts(*job.transfers, selection);
 }
