@@ -9,7 +9,6 @@
 #include <bitset>
 #include <cinttypes>
 #include <cstdio>
-#include <cstring>
 
 namespace pitchcopy::cuda {
 namespace {
@@ -171,8 +170,8 @@ void trim() noexcept {
 }
 
 void describe(char *buffer, size_t capacity) noexcept {
-    describe_driver(buffer, capacity);
-    Text text({buffer + std::strlen(buffer), capacity - std::strlen(buffer)});
+    Text text({buffer, capacity});
+    describe_driver(text);
     std::bitset<256> seen;
     for_each_context([&](const Context &context) {
         const char *status = context.module.status();

@@ -5,7 +5,6 @@
 
 #include <atomic>
 #include <cstdio>
-#include <cstring>
 #include <new>
 
 namespace pitchcopy::cuda {
@@ -122,35 +121,27 @@ void watch_for_fork() noexcept {
         driver_life.store(Life::live, std::memory_order_release);
 }
 
-void describe_driver(char *text, size_t capacity) noexcept {
-    text[0] = '\0';
-    const auto add = [&](const char *before, const char *words) {
-        const size_t used = std::strlen(text);
-        std::snprintf(text + used, capacity - used, "%s%s", before, words);
-    };
+void describe_driver(Text &text) noexcept {
     const Driver &driver = cu();
-    if (!driver.present()) {
-        add("driver: ", driver.absence.data());
-        return;
-    }
+    if (!driver.present())
+        return text.add("driver: %s", driver.absence.data());
     Dl_info found{};
     const bool named = dladdr(reinterpret_cast<void *>(driver.cuInit.function), &found) != 0;
-    add("driver: ", named ? found.dli_fname : library_name);
+    text.add("driver: %s", named ? found.dli_fname : library_name);
     int version = 0;
-    if (!lost_to_fork() && driver.cuDriverGetVersion.attempt(&version) == CUDA_SUCCESS) {
-        std::array<char, 32> digits{};
-        std::snprintf(digits.data(), digits.size(), "%d.%d", version / 1000, version % 1000 / 10);
-        add("\nversion: ", digits.data());
-    }
-    add("\nmissing symbols:", "");
-    const size_t before = std::strlen(text);
+    if (!lost_to_fork() && driver.cuDriverGetVersion.attempt(&version) == CUDA_SUCCESS)
+        text.add("\nversion: %d.%d", version / 1000, version % 1000 / 10);
+    text.add("\nmissing symbols:");
+    bool has_all = true;
 #define PC_LIST(symbol, need)                                                                      \
-    if (!driver.symbol)                                                                            \
-        add(" ", #symbol);
+    if (!driver.symbol) {                                                                          \
+        text.add(" %s", #symbol);                                                                  \
+        has_all = false;                                                                           \
+    }
     PC_DRIVER_SYMBOLS(PC_LIST)
 #undef PC_LIST
-    if (std::strlen(text) == before)
-        add(" ", "none");
+    if (has_all)
+        text.add(" none");
 }
 
 } // namespace pitchcopy::cuda

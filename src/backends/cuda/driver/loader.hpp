@@ -5,6 +5,7 @@
 
 #include "backends/cuda/driver/symbols.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 #include <array>
 #include <atomic>
@@ -98,6 +99,7 @@ inline void require_driver() {
 // Also initialises it.
 void start_driver();
 
-void describe_driver(char *text, size_t capacity) noexcept;
+// Adds the driver's path, its version and the symbols that it lacks, or why there is none.
+void describe_driver(Text &text) noexcept;
 
 } // namespace pitchcopy::cuda
