@@ -60,7 +60,7 @@ enum class Need {
     X(cuStreamCreate, kernels)                                                                     \
     X(cuMemHostAlloc, staging)                                                                     \
     X(cuMemFreeHost, staging)                                                                      \
-    X(cuLaunchHostFunc, staging)                                                                   \
+    X(cuLaunchHostFunc, own_call)                                                                  \
     X(cuCtxGetFlags, own_call)                                                                     \
     X(cuStreamQuery, own_call)                                                                     \
     X(cuDriverGetVersion, own_call)                                                                \
