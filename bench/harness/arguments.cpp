@@ -72,6 +72,18 @@ uint64_t parse_size(const std::string &word) {
     throw std::invalid_argument(word + " is not a size below 2^64 bytes, such as 4096 or 4KiB");
 }
 
+// In the largest unit that divides it.
+std::string size_text(uint64_t bytes) {
+    const char *unit = "";
+    for (const char *larger : {"KiB", "MiB", "GiB", "TiB"}) {
+        if (bytes == 0 || bytes % 1024 != 0)
+            break;
+        bytes /= 1024;
+        unit = larger;
+    }
+    return std::to_string(bytes) + unit;
+}
+
 } // namespace
 
 std::optional<uint64_t> parse_count(std::string_view text) {
@@ -120,7 +132,7 @@ void Arguments::list(std::string name, Words &values, std::string help, const Wo
 }
 
 void Arguments::size(std::string name, uint64_t &bytes, std::string help) {
-    option(std::move(name), "SIZE", std::move(help) + "; by default " + std::to_string(bytes),
+    option(std::move(name), "SIZE", std::move(help) + "; by default " + size_text(bytes),
            [&bytes](const std::string &word) { bytes = parse_size(word); });
 }
 
