@@ -6,6 +6,7 @@
 
 namespace mock::runtime {
 
+// Initialises the driver, the first time.
 void need_driver();
 // Makes sure that a context is current, and returns its device.
 int need_context();

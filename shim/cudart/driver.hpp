@@ -34,7 +34,7 @@ CUresult call_driver(CUresult (*function)(Parameters...), Arguments... arguments
 
 } // namespace mock::runtime
 
-// TRY_CU(cuMemFree, 3020, address) calls the form from that version, and gives its result. CU
+// TRY_CU(cuMemFree, 3020, address) calls the form that CUDA 3.2 brought, and gives its result. CU
 // throws Failure instead. The name is used as written, whatever macro cuda.h has for it.
 #define CALL_TYPED(Type, text, version, ...)                                                       \
     ::mock::runtime::call_driver(reinterpret_cast<Type>([] {                                       \

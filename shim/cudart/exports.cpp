@@ -16,8 +16,6 @@ cudaError_t decline(const char *name) {
 
 } // namespace
 
-#define AS_IS(value) value
-
 #define DEFINE(symbol, name, count, per_thread, statement)                                         \
     cudaError_t exported_##symbol(PARAMETERS_##count(::name)) __asm__(#symbol);                    \
     cudaError_t exported_##symbol(PARAMETERS_##count(::name)) {                                    \

@@ -1,7 +1,7 @@
 // The runtime functions that the mock models.
 //   MODELLED(name, argument count, suffix of its per-thread form if it has one)
-//   FORWARDED(the same three, what it needs first, driver function, version of that function):
-//     one driver call with the same arguments
+//   FORWARDED(the same three, `driver` or `context`, driver function, version of that function):
+//     need_driver() or need_context(), then one driver call with the same arguments
 //   BY_HAND(name): defined under that name, since it does not return an error in the usual way
 //   DECLINED(name): exported, and not modelled
 

@@ -1,4 +1,6 @@
-// What every driver call goes through: counting, faults, initialisation, the trace.
+// What every driver call goes through: counting, faults, initialisation, the trace. Any thread may
+// call dispatch(), which takes the mock's lock and runs `body(closure)`. The rest need that lock
+// held, but for caller(), whose state is the thread's own.
 #pragma once
 
 #include "calls/functions.hpp"

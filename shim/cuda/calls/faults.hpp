@@ -1,4 +1,4 @@
-// Call counts, and failures injected at a given count.
+// Call counts, and failures injected at a given count. Call these with the mock's lock held.
 #pragma once
 
 #include "calls/functions.hpp"

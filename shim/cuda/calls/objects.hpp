@@ -1,4 +1,6 @@
-// What handles stand for. A handle is never given out twice, so a stale one is always caught.
+// What handles stand for. A handle is never given out twice, so a stale one is always caught. An
+// object is shared by the table of handles and by the queued work that uses it. Call these with the
+// mock's lock held.
 #pragma once
 
 #include "calls/refusal.hpp"

@@ -11,7 +11,8 @@ struct Refusal {
 
 constexpr size_t refusal_bytes = 512;
 
-// These keep the text for last_refusal(), and throw Refusal.
+// These keep the text for the thread's last_refusal(), and throw Refusal. The code of invalid() is
+// CUDA_ERROR_INVALID_VALUE.
 [[noreturn, gnu::format(printf, 2, 3)]] void refuse(CUresult code, const char *format, ...);
 [[noreturn, gnu::format(printf, 1, 2)]] void invalid(const char *format, ...);
 const char *last_refusal();
@@ -26,6 +27,7 @@ Type &required(Type *pointer) {
     return *pointer;
 }
 
+// Refuses any bit outside `known`.
 void allow_flags(uint64_t flags, uint64_t known);
 
 // NULL, and -1, for what is not a result.

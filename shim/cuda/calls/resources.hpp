@@ -1,4 +1,5 @@
-// Counts of what is alive, for pc_mock_live_count, cuMemGetInfo and the report of leaks.
+// Counts of what is alive, for pc_mock_live_count, cuMemGetInfo and the report of leaks. Call these
+// with the mock's lock held.
 #pragma once
 
 #include <pitchcopy/mock.h>

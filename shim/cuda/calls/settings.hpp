@@ -1,4 +1,4 @@
-// The PITCHCOPY_MOCK_ variables.
+// The PITCHCOPY_MOCK_ variables. Call these with the mock's lock held.
 #pragma once
 
 #include <cstdint>

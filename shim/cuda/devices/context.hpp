@@ -1,3 +1,5 @@
+// Devices, their contexts, and each thread's stack of contexts. Call these with the mock's lock
+// held.
 #pragma once
 
 #include "calls/objects.hpp"

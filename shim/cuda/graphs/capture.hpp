@@ -1,4 +1,4 @@
-// Stream capture, and what may not be done while it lasts.
+// Stream capture, and what may not be done while it lasts. Call these with the mock's lock held.
 #pragma once
 
 #include "streams/stream.hpp"

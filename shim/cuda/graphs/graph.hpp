@@ -1,4 +1,5 @@
-// Graphs and their nodes. A graph owns its nodes, and a node the graphs inside it.
+// Graphs and their nodes. A graph owns its nodes, and a node the graphs inside it. Call these with
+// the mock's lock held.
 #pragma once
 
 #include "streams/work.hpp"

@@ -1,5 +1,6 @@
 // Memory that graphs allocate and free. Its addresses are fixed when the node is made, and have
-// bytes behind them only from when that node runs until they are freed.
+// bytes behind them only from when that node runs until they are freed. Call these with the mock's
+// lock held.
 #pragma once
 
 #include "memory/allocation.hpp"

@@ -1,4 +1,5 @@
-// What the kinds of graph node hold, checked, and how a node gets into its graph.
+// What the kinds of graph node hold, checked, and how a node gets into its graph. Call these with
+// the mock's lock held.
 #pragma once
 
 #include "graphs/graph.hpp"

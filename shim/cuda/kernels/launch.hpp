@@ -1,4 +1,4 @@
-// Launches of emulated kernels.
+// Launches of emulated kernels. Call these with the mock's lock held.
 #pragma once
 
 #include "streams/work.hpp"

@@ -1,5 +1,5 @@
-// Modules and their kernels. The mock runs no GPU code: a kernel is a registered host function
-// that emulates it.
+// Modules and their kernels. The mock runs no GPU code: a kernel is a registered host function that
+// emulates it. Call these with the mock's lock held.
 #pragma once
 
 #include "devices/context.hpp"

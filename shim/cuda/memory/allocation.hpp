@@ -1,4 +1,6 @@
-// The map from addresses to the memory that the driver knows.
+// The map from addresses to the memory that the driver knows. It owns each Allocation and
+// Reservation, so a reference to one is good only until the lock is next released. Call these with
+// the mock's lock held.
 #pragma once
 
 #include "devices/context.hpp"
@@ -41,8 +43,8 @@ struct Allocation {
     shared_ptr<AddressRange> range; // null for registered memory
     shared_ptr<Storage> storage;    // null if the bytes are at `begin` itself
     Tally tally;                    // of those bytes
-    shared_ptr<void> charged;
-    shared_ptr<AdviceMap> advice; // of managed memory, once any is given
+    shared_ptr<void> charged;       // from charge(), for memory of a pool
+    shared_ptr<AdviceMap> advice;   // of managed memory, once any is given
 
     uint64_t end() const { return begin + size; }
     bool on_host() const {

@@ -1,3 +1,4 @@
+// CUDA arrays. Each owns its bytes. Use them with the mock's lock held.
 #pragma once
 
 #include "calls/objects.hpp"

@@ -1,3 +1,5 @@
+// Copies. Every form is restated as a CUDA_MEMCPY3D, checked, and queued as work. Call these with
+// the mock's lock held.
 #pragma once
 
 #include "memory/region.hpp"

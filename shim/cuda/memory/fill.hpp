@@ -1,3 +1,5 @@
+// Fills (cuMemset). Every form is restated as a graph node's parameters, and checked. Call these
+// with the mock's lock held.
 #pragma once
 
 #include "memory/region.hpp"

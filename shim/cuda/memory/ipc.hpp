@@ -1,5 +1,5 @@
 // Bytes that two processes share. A handle names the exporter's file through /proc, so both must
-// run as one user, in one PID namespace.
+// run as one user, in one PID namespace. Call these with the mock's lock held.
 #pragma once
 
 #include "calls/driver_api.hpp"

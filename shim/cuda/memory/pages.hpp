@@ -1,4 +1,4 @@
-// Address space, and the bytes behind it.
+// Address space, and the bytes behind it. Call these with the mock's lock held.
 #pragma once
 
 #include "calls/resources.hpp"

@@ -1,4 +1,5 @@
-// One side of a copy, or the target of a fill: rows in some memory.
+// One side of a copy, or the target of a fill: rows in some memory. Call these with the mock's lock
+// held.
 #pragma once
 
 #include "devices/context.hpp"

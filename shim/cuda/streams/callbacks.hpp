@@ -1,4 +1,5 @@
-// The threads that call the program's host functions and user objects' destructors.
+// The threads that call the program's host functions and user objects' destructors. Call these with
+// the mock's lock held.
 #pragma once
 
 #include "streams/work.hpp"

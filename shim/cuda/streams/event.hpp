@@ -1,4 +1,5 @@
-// Events, as graphs need them: the nodes that record one or wait for one.
+// Events, as graphs need them: the nodes that record one or wait for one. Call these with the
+// mock's lock held.
 #pragma once
 
 #include "streams/stream.hpp"

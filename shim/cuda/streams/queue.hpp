@@ -1,4 +1,5 @@
-// Deferred execution: queued work runs only once something obliges it to.
+// Lazy execution: queued work runs only once something obliges it to. Call these with the mock's
+// lock held.
 #pragma once
 
 #include "streams/stream.hpp"

@@ -1,3 +1,5 @@
+// Streams, and the work that is queued on them; queue.hpp decides when it runs. Call these with the
+// mock's lock held.
 #pragma once
 
 #include "devices/context.hpp"
