@@ -15,8 +15,14 @@ as_root() {
     fi
 }
 
+# in_turn NAME COMMAND...: two checks run at once, but only one may use each installer.
+in_turn() {
+    mkdir -p "$PC_CACHE"
+    { flock 8 && "${@:2}" 8>&-; } 8>"$PC_CACHE/$1.lock"
+}
+
 apt_get() {
-    quietly as_root env DEBIAN_FRONTEND=noninteractive \
+    in_turn apt quietly as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get -y -q --no-install-recommends -o DPkg::Lock::Timeout=600 "$@"
 }
 
@@ -50,7 +56,7 @@ conda_environment() {
     client=$(conda_client) || die "install micromamba, mamba or conda, to get from conda-forge: $*"
     announce "from conda-forge into $folder: $*"
     rm -rf "$folder"
-    quietly "$client" create --yes --quiet --prefix "$folder" --override-channels \
+    in_turn conda quietly "$client" create --yes --quiet --prefix "$folder" --override-channels \
         --channel conda-forge "$@" || die "could not install from conda-forge: $*"
     echo "$*" >"$folder/.requested"
 }

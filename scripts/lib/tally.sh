@@ -23,6 +23,28 @@ step() {
     esac
 }
 
+# steps_into FILE PROGRAM...: runs them in turn, and writes their counts to the file.
+steps_into() {
+    local file=$1 program passed=0 failed=0 skipped=0
+    shift
+    for program; do step "$program"; done
+    echo "$passed $failed $skipped" >"$file"
+}
+
+# side_by_side PROGRAM... -- PROGRAM...: runs the two lists at once, each in its own order.
+side_by_side() {
+    local first=() files=("$PC_BUILD"/logs/{first,second}.counts) file counts
+    while [[ $1 != -- ]]; do first+=("$1") && shift; done
+    shift
+    mkdir -p "$PC_BUILD/logs"
+    # Nothing goes down the pipe. Unlike a job started with &, both its ends still answer Ctrl-C.
+    { steps_into "${files[0]}" "${first[@]}" >&3 3>&- | steps_into "${files[1]}" "$@" 3>&-; } 3>&1
+    for file in "${files[@]}"; do
+        read -ra counts <"$file"
+        count "${counts[@]}"
+    done
+}
+
 # For the EXIT trap, so that a failure in set-up also ends with the closing line.
 close_tally() {
     local status=$? line
