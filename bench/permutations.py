@@ -15,8 +15,9 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from statistics import median
 
 import numpy
@@ -60,16 +61,36 @@ def shaped(buffer: torch.Tensor, case: Permutation, shape: tuple[int, ...]) -> t
     return buffer[: case.bytes].view(DTYPES[case.element_size]).view(shape)
 
 
-def jax_contender(case: Permutation, dst: torch.Tensor, src: torch.Tensor) -> Contender:
+def jax_array(tensor: torch.Tensor) -> object:
     import jax  # slow to start, and not always wanted
 
+    return jax.dlpack.from_dlpack(tensor)
+
+
+@cache
+def jax_transpose(case: Permutation) -> Callable[[object], object]:
+    """Compiles at its first call in each direction, and returns when the result is there."""
+    import jax
+
     jax.config.update("jax_enable_x64", True)  # type: ignore[no-untyped-call, unused-ignore]
-    array = jax.dlpack.from_dlpack(src)
     transpose = jax.jit(lambda tensor: tensor.transpose(case.axes))
+    return lambda array: transpose(array).block_until_ready()
 
-    def run() -> object:
-        return transpose(array).block_until_ready()
 
+def compile_for_jax(cases: list[Permutation], buffers: Buffers) -> None:
+    """Each case takes JAX seconds on one core, so all are compiled at once, before any is timed."""
+
+    def first_call(transpose: Callable[[object], object], case: Permutation) -> None:
+        transpose(jax_array(shaped(buffers.src, case, case.shape)))
+
+    # A failure is dropped here, since it comes again when the case is measured.
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        for case in cases:
+            pool.submit(first_call, jax_transpose(case), case)
+
+
+def jax_contender(case: Permutation, dst: torch.Tensor, src: torch.Tensor) -> Contender:
+    run = partial(jax_transpose(case), jax_array(src))
     return Contender("jax", run, lambda: dst.copy_(torch.from_dlpack(run())))
 
 
@@ -184,6 +205,8 @@ def main() -> int:
         cpus = f"{len(os.sched_getaffinity(0))} CPUs"
         device = torch.cuda.get_device_name() if buffers.on_device else cpus
         print(f"{direction}: {device}, PyTorch {torch.__version__}")
+        if "jax" in options.peers:
+            compile_for_jax([case for _, case in work], buffers)
         for suite, case in work:
             result = Case(suite, case.name, direction, device, pace)
             for each in measure(case, buffers, options):
