@@ -21,15 +21,25 @@ const std::array<Forced, way_names.size()> forcings = {{{Route::engine, {}},
 // Past these predictions, the driver's copy is timed once, or not at all.
 constexpr double slow_us = 10'000, hopeless_us = 150'000;
 
-Prepared forced_copy(Job job, uint32_t flags, const Forced &forcing) {
-    job.flags = flags;
-    gpu::forced() = forcing;
+// Forces a way for as long as it lives.
+struct Forcing {
+    explicit Forcing(const Forced &way) { gpu::forced() = way; }
+    ~Forcing() { gpu::forced() = {}; }
+};
+
+Prepared forced_copy(const Job &job, const Forced &way) {
+    const Forcing while_explaining(way);
     Prepared copy = single_copy(job);
-    copy.run = [forcing, run = copy.run] {
-        gpu::forced() = forcing;
+    copy.run = [way, run = copy.run] {
+        const Forcing while_running(way);
         run();
     };
     return copy;
+}
+
+Job with_flags(Job job, uint32_t flags) {
+    job.flags = flags;
+    return job;
 }
 
 // An explanation starts with the route, and for a kernel goes on with "(its name)".
@@ -70,10 +80,11 @@ void add_unless_hopeless(std::vector<Contender> &contenders, Contender contender
 // The chosen way is timed once, as "chosen", so that noise cannot make it lose to itself.
 std::vector<Contender> contenders_for(const Job &job, const std::string &chosen) {
     std::vector<Contender> contenders = {
-        {"chosen", [flags = job.flags](const Job &same) { return forced_copy(same, flags, {}); }}};
+        {"chosen",
+         [flags = job.flags](const Job &same) { return single_copy(with_flags(same, flags)); }}};
     for (size_t i = 0; i < way_names.size(); ++i) {
         const Contender way = {way_names[i], [i, flags = job.flags](const Job &same) {
-                                   return forced_copy(same, flags, forcings[i]);
+                                   return forced_copy(with_flags(same, flags), forcings[i]);
                                }};
         try {
             if (way.name == chosen || way_in(way.prepare(job).route) != way.name)
@@ -109,10 +120,9 @@ std::string Race::best() const {
 
 Race race_routes(Rig &rig, Direction direction, uint32_t flags, const Timing &timing) {
     Race race;
-    Job job = rig.job(direction);
-    job.flags = flags;
+    const Job job = with_flags(rig.job(direction), flags);
     try {
-        race.reason = forced_copy(job, flags, {}).route;
+        race.reason = single_copy(job).route;
     } catch (const std::runtime_error &failure) {
         race.failures.push_back(std::string("explain: ") + failure.what());
         return race;
@@ -128,7 +138,6 @@ Race race_routes(Rig &rig, Direction direction, uint32_t flags, const Timing &ti
     }
     if (const auto time = best_driver_time(results))
         race.times_us["driver"] = *time;
-    gpu::forced() = {};
     if (const auto time = race.time("chosen"))
         race.times_us[race.chosen] = *time;
     return race;
