@@ -27,8 +27,9 @@ struct RowBlock {
 // These are inlined even without optimisation. The linker keeps one copy of an inline function, and
 // might choose one that was compiled for an instruction set that the CPU lacks.
 
+// The product is unsigned, or GCC would not turn it into an addition in a loop.
 [[gnu::always_inline]] inline ptrdiff_t steps(size_t count, ptrdiff_t stride) {
-    return static_cast<ptrdiff_t>(count) * stride;
+    return static_cast<ptrdiff_t>(count * static_cast<size_t>(stride));
 }
 
 [[gnu::always_inline]] inline size_t distance(ptrdiff_t stride) {
