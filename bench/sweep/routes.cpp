@@ -79,9 +79,9 @@ void add_unless_hopeless(std::vector<Contender> &contenders, Contender contender
 
 // The chosen way is timed once, as "chosen", so that noise cannot make it lose to itself.
 std::vector<Contender> contenders_for(const Job &job, const std::string &chosen) {
-    std::vector<Contender> contenders = {
-        {"chosen",
-         [flags = job.flags](const Job &same) { return single_copy(with_flags(same, flags)); }}};
+    std::vector<Contender> contenders = {{"chosen", [flags = job.flags](const Job &same) {
+                                              return single_copy(with_flags(same, flags));
+                                          }}};
     for (size_t i = 0; i < way_names.size(); ++i) {
         const Contender way = {way_names[i], [i, flags = job.flags](const Job &same) {
                                    return forced_copy(with_flags(same, flags), forcings[i]);

@@ -18,6 +18,10 @@ struct LoopSet {
     // Interleaves 2 to 4 planes of 1, 2 or 4-byte elements into pixels, or splits pixels into
     // planes. Does nothing and returns false for any other block.
     bool (*interleave)(const RowBlock &block);
+    // Transposes 1, 2, 4 or 8-byte elements that are adjacent along the inner axis in the
+    // destination and along the outer in the source, at least 16 bytes each way. Does nothing and
+    // returns false for any other block.
+    bool (*transpose_squares)(const RowBlock &block);
     // One tile of a permutation, by way of `buffer`. The caller issues the store fence.
     void (*permute_tile)(const TileTables &tables, const TileVisit &tile, char *buffer);
 };

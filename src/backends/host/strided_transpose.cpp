@@ -3,65 +3,16 @@
 #include "backends/host/thresholds.hpp"
 
 #include <bit>
-#include <cstring>
-#include <utility>
 
 namespace pitchcopy::host {
 namespace {
 
-constexpr size_t vector_bytes = 16;
-// A multiple of every square's side.
+// A multiple of the side of every square that is transposed in registers.
 constexpr size_t band_rows = 16;
-
-// Elements from the low or the high halves of two vectors, by turns.
-template <size_t half, class Vector, size_t... lane>
-Vector zip(Vector one, Vector other, std::index_sequence<lane...>) {
-    constexpr size_t lanes = sizeof...(lane);
-#ifdef __clang__
-    return __builtin_shufflevector(one, other, ((half * lanes + lane) / 2 + lane % 2 * lanes)...);
-#else
-    return __builtin_shuffle(one, other, Vector{((half * lanes + lane) / 2 + lane % 2 * lanes)...});
-#endif
-}
-
-// A square with one vector to a side: zipping its halves log2(side) times transposes it.
-template <class Element, size_t... row>
-[[gnu::always_inline]] inline void transpose_square(char *dst, ptrdiff_t dst_stride,
-                                                    const char *src, ptrdiff_t src_stride,
-                                                    std::index_sequence<row...> lanes) {
-    typedef Element Vector __attribute__((vector_size(vector_bytes)));
-    constexpr size_t side = sizeof...(row);
-    Vector rows[side];
-    (std::memcpy(&rows[row], src + steps(row, src_stride), vector_bytes), ...);
-    for (size_t done = 1; done < side; done *= 2) {
-        const Vector zipped[]{zip<row % 2>(rows[row / 2], rows[(row + side) / 2], lanes)...};
-        ((rows[row] = zipped[row]), ...);
-    }
-    (std::memcpy(dst + steps(row, dst_stride), &rows[row], vector_bytes), ...);
-}
-
-// The last square along each axis steps back over its neighbour, so that there is no remainder.
-template <class Element>
-bool transpose_squares(const RowBlock block) {
-    constexpr size_t side = vector_bytes / sizeof(Element);
-    if (block.width != sizeof(Element) || block.inner.count < side || block.outer.count < side)
-        return false;
-    for (size_t inner = 0; inner < block.inner.count; inner += side) {
-        for (size_t outer = 0; outer < block.outer.count; outer += side) {
-            const RowBlock square = part_of(block, least(inner, block.inner.count - side), side,
-                                            least(outer, block.outer.count - side), side);
-            transpose_square<Element>(square.dst, block.outer.dst, square.src, block.inner.src,
-                                      std::make_index_sequence<side>());
-        }
-    }
-    return true;
-}
 
 // For a block whose destination fits in the L1 cache. Reads along the source's runs.
 void transpose_in_cache(const RowBlock &block, const LoopSet &loops) {
-    if (adjacent(block.inner.dst, block.width) && adjacent(block.outer.src, block.width) &&
-        (transpose_squares<uint8_t>(block) || transpose_squares<uint16_t>(block) ||
-         transpose_squares<uint32_t>(block) || transpose_squares<uint64_t>(block)))
+    if (loops.transpose_squares(block))
         return;
     if (block.outer.dst > 0 && block.outer.count >= block.inner.count)
         return loops.move({block.dst, block.src, block.width, block.outer, block.inner});

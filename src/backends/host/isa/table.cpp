@@ -5,11 +5,13 @@
 #include "backends/host/isa/move.hpp"
 #include "backends/host/isa/permute.hpp"
 #include "backends/host/isa/stream.hpp"
+#include "backends/host/isa/transpose.hpp"
 #include "backends/host/loop_set.hpp"
 
 #define PITCHCOPY_DEFINE_LOOPS(isa)                                                                \
     constinit const LoopSet isa##_loops {                                                          \
-#isa, isa::move_block, isa::stream_block, isa::interleave_block, isa::permute_tile         \
+#isa, isa::move_block, isa::stream_block, isa::interleave_block, isa::transpose_squares,   \
+            isa::permute_tile                                                                      \
     }
 #define PITCHCOPY_LOOPS(isa) PITCHCOPY_DEFINE_LOOPS(isa)
 

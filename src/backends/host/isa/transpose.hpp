@@ -49,10 +49,10 @@ template <size_t bytes, size_t at, class Vector>
 
 // Transposes as many rows as `row` counts, of as many elements as `column` counts. Row r is read at
 // src + rows[r], and column c is written at dst + columns[c].
-template <class Element, size_t... row, size_t... column>
-[[gnu::always_inline]] inline void
-transpose_vectors(char *dst, const uint32_t *columns, const char *src, const ptrdiff_t *rows,
-                  std::index_sequence<row...>, std::index_sequence<column...>) {
+template <class Element, class Columns, class Rows, size_t... row, size_t... column>
+[[gnu::always_inline]] inline void transpose_vectors(char *dst, Columns columns, const char *src,
+                                                     Rows rows, std::index_sequence<row...>,
+                                                     std::index_sequence<column...>) {
     constexpr size_t height = sizeof...(row), row_bytes = sizeof...(column) * sizeof(Element);
     constexpr size_t bytes = row_bytes < lane_bytes ? lane_bytes : row_bytes;
     using Vector = typename VectorOf<Element, bytes>::Type;
@@ -72,6 +72,37 @@ transpose_vectors(char *dst, const uint32_t *columns, const char *src, const ptr
     (store_part<column_bytes, column / per_lane * lane_bytes + column % per_vector * column_bytes>(
          dst + columns[column], vectors[column % per_lane / per_vector]),
      ...);
+}
+
+// Stands in for a table of offsets that are evenly spaced.
+struct EvenOffsets {
+    ptrdiff_t stride;
+    ptrdiff_t operator[](size_t index) const { return steps(index, stride); }
+};
+
+// Covers a block with squares of one lane to a side. The last along each axis steps back over its
+// neighbour, so that there is no remainder.
+template <class Element>
+inline bool transpose_squares_of(const RowBlock block) {
+    constexpr size_t side = lane_bytes / sizeof(Element);
+    if (block.width != sizeof(Element) || block.inner.count < side || block.outer.count < side)
+        return false;
+    for (size_t inner = 0; inner < block.inner.count; inner += side) {
+        for (size_t outer = 0; outer < block.outer.count; outer += side) {
+            const RowBlock square = part_of(block, least(inner, block.inner.count - side), side,
+                                            least(outer, block.outer.count - side), side);
+            transpose_vectors<Element>(
+                square.dst, EvenOffsets{block.outer.dst}, square.src, EvenOffsets{block.inner.src},
+                std::make_index_sequence<side>(), std::make_index_sequence<side>());
+        }
+    }
+    return true;
+}
+
+inline bool transpose_squares(const RowBlock &block) {
+    return adjacent(block.inner.dst, block.width) && adjacent(block.outer.src, block.width) &&
+           (transpose_squares_of<uint8_t>(block) || transpose_squares_of<uint16_t>(block) ||
+            transpose_squares_of<uint32_t>(block) || transpose_squares_of<uint64_t>(block));
 }
 
 } // namespace pitchcopy::host::PITCHCOPY_ISA
