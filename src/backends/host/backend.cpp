@@ -21,7 +21,7 @@ struct Reason {
     char text[96];
 };
 
-Reason reason_for(const CopyStrategy &strategy) {
+[[gnu::cold]] Reason reason_for(const CopyStrategy &strategy) {
     Reason reason;
     std::snprintf(reason.text, sizeof reason.text,
                   "both sides are host memory; %u thread%s, %s loops, %s stores", strategy.threads,
@@ -34,7 +34,7 @@ pc_status locate(uint64_t, pc_memory, pc_location *, pc_error *) {
     return PC_OK;
 }
 
-void copy_and_log(std::span<const Transfer> transfers, uint32_t max_host_threads) {
+[[gnu::hot]] void copy_and_log(std::span<const Transfer> transfers, uint32_t max_host_threads) {
     const CopyStrategy strategy = strategy_for(transfers, max_host_threads);
     if (const auto log = library.load()->log) {
         const Reason reason = reason_for(strategy);
@@ -44,14 +44,15 @@ void copy_and_log(std::span<const Transfer> transfers, uint32_t max_host_threads
     copy(transfers, strategy);
 }
 
-void copy_through_scratch(std::span<const Transfer> transfers, uint32_t max_host_threads) {
+[[gnu::noinline]] void copy_through_scratch(std::span<const Transfer> transfers,
+                                            uint32_t max_host_threads) {
     const auto scratch = std::make_unique_for_overwrite<std::byte[]>(scratch_bytes(transfers));
     const OverlapSplit split(transfers, reinterpret_cast<uintptr_t>(scratch.get()), Place{});
     copy_and_log(split.reads(), max_host_threads);
     copy_and_log(split.writes(), max_host_threads);
 }
 
-pc_status run(const pc_job *job, pc_error *error) {
+[[gnu::hot]] pc_status run(const pc_job *job, pc_error *error) {
     return guarded(error, [&] { run_job(*job); });
 }
 
@@ -70,7 +71,7 @@ pc_status explain(const pc_job *job, char *text, size_t capacity, pc_error *) {
 
 } // namespace
 
-void run_job(const pc_job &job) {
+[[gnu::hot]] void run_job(const pc_job &job) {
     const TraceRange range("pitchcopy: host");
     if ((job.flags & PC_JOB_OVERLAPS) != 0)
         copy_through_scratch(transfers_of(job), job.options->max_host_threads);

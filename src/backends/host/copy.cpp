@@ -10,7 +10,7 @@
 
 namespace pitchcopy::host {
 
-uint64_t traffic(const Transfer &transfer, const Side &side) noexcept {
+[[gnu::hot]] uint64_t traffic(const Transfer &transfer, const Side &side) noexcept {
     // From the smallest stride up, axes lengthen one run for as long as they skip no whole line.
     uint64_t run = transfer.row_bytes, runs = transfer.count;
     for (uint32_t left = (1U << transfer.rank) - 1; left != 0;) {
@@ -31,7 +31,8 @@ uint64_t traffic(const Transfer &transfer, const Side &side) noexcept {
     return runs * divide_up(run, line_bytes) * line_bytes;
 }
 
-unsigned threads_for(uint64_t bytes, uint64_t traffic, uint32_t max_host_threads) noexcept {
+[[gnu::hot]] unsigned threads_for(uint64_t bytes, uint64_t traffic,
+                                  uint32_t max_host_threads) noexcept {
     // A source that repeats itself touches few lines, but its bytes must still be moved.
     const uint64_t cost = most(traffic, bytes);
     if (bytes < threshold::threaded_bytes || cost < threshold::threaded_traffic ||
@@ -42,14 +43,15 @@ unsigned threads_for(uint64_t bytes, uint64_t traffic, uint32_t max_host_threads
         {cost / threshold::traffic_per_thread, cap, threads::usable_cpus(), threads::max_threads}));
 }
 
-Stores stores_for(uint64_t bytes) noexcept {
+[[gnu::hot]] Stores stores_for(uint64_t bytes) noexcept {
     if (bytes < threshold::least_streamed_job)
         return Stores::cached;
     const uint64_t cached = threads::last_cache_bytes() / threshold::cache_per_streamed_byte;
     return bytes <= least(cached, threshold::most_cached_job) ? Stores::cached : Stores::streaming;
 }
 
-CopyStrategy strategy_for(std::span<const Transfer> transfers, uint32_t max_host_threads) noexcept {
+[[gnu::hot]] CopyStrategy strategy_for(std::span<const Transfer> transfers,
+                                       uint32_t max_host_threads) noexcept {
     uint64_t bytes = 0;
     for (const Transfer &transfer : transfers)
         bytes += total_bytes(transfer);
@@ -64,14 +66,14 @@ CopyStrategy strategy_for(std::span<const Transfer> transfers, uint32_t max_host
     return {bytes, threads_for(bytes, touched, max_host_threads), stores_for(bytes)};
 }
 
-void copy(std::span<const Transfer> transfers, const CopyStrategy &strategy) noexcept {
+[[gnu::hot]] void copy(std::span<const Transfer> transfers, const CopyStrategy &strategy) noexcept {
     if (strategy.threads > 1)
         return copy_shared(transfers, strategy.threads, strategy.stores);
     for (const Transfer &transfer : transfers)
         copy_here(transfer, strategy.stores);
 }
 
-void copy(std::span<const Transfer> transfers, uint32_t max_host_threads) noexcept {
+[[gnu::hot]] void copy(std::span<const Transfer> transfers, uint32_t max_host_threads) noexcept {
     copy(transfers, strategy_for(transfers, max_host_threads));
 }
 

@@ -18,7 +18,7 @@ bool has_all(unsigned bits, unsigned wanted) {
 }
 
 // __builtin_cpu_supports would bring in a constructor, which runs when the library is loaded.
-unsigned count_supported() {
+[[gnu::cold]] unsigned count_supported() {
     unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
     if (__get_cpuid(1, &eax, &ebx, &ecx, &edx) == 0 || !has_all(ecx, bit_OSXSAVE | bit_AVX) ||
         __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) == 0)
@@ -49,7 +49,7 @@ constinit std::atomic<unsigned> supported{0};
 
 } // namespace
 
-const LoopSet *supported_loops(unsigned rank) noexcept {
+[[gnu::hot]] const LoopSet *supported_loops(unsigned rank) noexcept {
     unsigned count = supported.load(std::memory_order_relaxed);
     if (count == 0) {
         count = count_supported();

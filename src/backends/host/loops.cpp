@@ -26,8 +26,9 @@ void walk(Axes axes, char *dst, const char *src, const Visit &visit) {
              src + steps(index, axis.src), visit);
 }
 
+// Calls `visit` with the start of each of the transfer's copies.
 template <class Visit>
-void walk_copies(const Transfer &transfer, Axes axes, const Visit &visit) {
+void each_copy(const Transfer &transfer, const Visit &visit) {
     const auto start = [](const Side &side, uint64_t copy) {
         return reinterpret_cast<char *>(address_of_copy(side, copy));
     };
@@ -37,8 +38,13 @@ void walk_copies(const Transfer &transfer, Axes axes, const Visit &visit) {
             if (transfer.row_bytes < line_bytes)
                 prefetch_destination(start(transfer.dst, later));
         }
-        walk(axes, start(transfer.dst, copy), start(transfer.src, copy), visit);
+        visit(start(transfer.dst, copy), start(transfer.src, copy));
     }
+}
+
+template <class Visit>
+void walk_copies(const Transfer &transfer, Axes axes, const Visit &visit) {
+    each_copy(transfer, [&](char *dst, const char *src) { walk(axes, dst, src, visit); });
 }
 
 // A transfer's axes without those of extent 1, padded to two.
@@ -120,6 +126,15 @@ bool whole_lines(const RowBlock &block) {
            (block.width | distance(block.inner.dst) | distance(block.outer.dst)) % line_bytes == 0;
 }
 
+void copy_by_library(const RowBlock &block) {
+    for (size_t outer = 0; outer < block.outer.count; ++outer) {
+        for (size_t inner = 0; inner < block.inner.count; ++inner) {
+            const RowBlock row = part_of(block, inner, 1, outer, 1);
+            std::memcpy(row.dst, row.src, block.width);
+        }
+    }
+}
+
 void copy_block(const RowBlock &block, Stores stores, const LoopSet &loops) {
     if (stores == Stores::streaming) {
         if (block.width >= threshold::streamed_row || whole_lines(block))
@@ -127,12 +142,29 @@ void copy_block(const RowBlock &block, Stores stores, const LoopSet &loops) {
         if (worth_combining(block))
             return combine_writes(block, loops);
     }
+    if (block.width >= threshold::library_row)
+        return copy_by_library(block);
     loops.move(block);
+}
+
+// For two axes or more, which may be in any order.
+[[gnu::noinline]] void copy_nested(const Transfer &transfer, Stores stores, const LoopSet &loops) {
+    if (is_permutation(transfer))
+        return permute(transfer, stores, loops);
+    LoopNest nest(transfer);
+    if (const size_t exchanged = axis_to_exchange(nest, transfer.row_bytes))
+        return copy_in_strips(transfer, nest, exchanged, loops);
+    if (nest.transposed != 0)
+        return copy_transposed(transfer, nest, stores, loops);
+    walk_copies(transfer, nest.from(2), [&](char *dst, const char *src) {
+        copy_block({dst, src, transfer.row_bytes, nest.axes[0], nest.axes[1]}, stores, loops);
+    });
 }
 
 } // namespace
 
-void copy_here(const Transfer &transfer, Stores stores, const LoopSet &loops) noexcept {
+[[gnu::hot, gnu::flatten]] void copy_here(const Transfer &transfer, Stores stores,
+                                          const LoopSet &loops) noexcept {
 #ifndef __x86_64__
     // Other processors notice for themselves when whole lines are being written.
     stores = Stores::cached;
@@ -142,20 +174,18 @@ void copy_here(const Transfer &transfer, Stores stores, const LoopSet &loops) no
     // With no axes there is no loop to speed up, so the C library does as well.
     if (transfer.rank == 0 &&
         (stores == Stores::cached || transfer.row_bytes < threshold::streamed_row)) {
-        return walk_copies(transfer, {}, [&](char *dst, const char *src) {
+        return each_copy(transfer, [&](char *dst, const char *src) {
             std::memcpy(dst, src, transfer.row_bytes);
         });
     }
-    LoopNest nest(transfer);
-    if (is_permutation(transfer)) {
-        permute(transfer, stores, loops);
-    } else if (const size_t exchanged = axis_to_exchange(nest, transfer.row_bytes)) {
-        copy_in_strips(transfer, nest, exchanged, loops);
-    } else if (nest.transposed != 0) {
-        copy_transposed(transfer, nest, stores, loops);
+    if (transfer.rank > 1) {
+        copy_nested(transfer, stores, loops);
     } else {
-        walk_copies(transfer, nest.from(2), [&](char *dst, const char *src) {
-            copy_block({dst, src, transfer.row_bytes, nest.axes[0], nest.axes[1]}, stores, loops);
+        const Axis rows = transfer.rank == 0 ? no_axis
+                                             : Axis{transfer.extent[0], transfer.dst.stride[0],
+                                                    transfer.src.stride[0]};
+        each_copy(transfer, [&](char *dst, const char *src) {
+            copy_block({dst, src, transfer.row_bytes, rows, no_axis}, stores, loops);
         });
     }
 #ifdef __x86_64__
@@ -164,7 +194,7 @@ void copy_here(const Transfer &transfer, Stores stores, const LoopSet &loops) no
 #endif
 }
 
-void copy_here(const Transfer &transfer, Stores stores) noexcept {
+[[gnu::hot]] void copy_here(const Transfer &transfer, Stores stores) noexcept {
     copy_here(transfer, stores, *supported_loops(0));
 }
 

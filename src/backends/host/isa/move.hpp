@@ -74,8 +74,6 @@ inline void move_lines(Row row, size_t width, Prefetch prefetch) {
 
 [[gnu::noinline]] inline void move_wide(const RowBlock &block) {
     const size_t width = block.width;
-    if (width >= threshold::library_row)
-        return each_row(block, [=](Row row) { std::memcpy(row.dst, row.src, width); });
     if (!worth_prefetching(block))
         return each_row(block, [=](Row row) { move_lines(row, width, [](size_t) {}); });
     each_row_ahead(block, lead_for(width), [=](Row row, Row later) {
