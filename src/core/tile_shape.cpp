@@ -13,6 +13,7 @@ uint64_t lowest_set_bit(uint64_t bits) {
     return bits & (0 - bits);
 }
 
+// `run` is the bytes that are contiguous before any axis: one element.
 AxisChain find_chain(std::span<const TileAxis> axes, uint64_t run, int64_t TileAxis::*stride) {
     AxisChain chain;
     for (size_t axis = 0; axis < axes.size();) {
@@ -38,8 +39,7 @@ uint32_t even_size(uint64_t extent, uint32_t most, uint32_t grain) noexcept {
         if (steps * size - extent <= extent / 16)
             return static_cast<uint32_t>(size);
     }
-    // Of the next few smaller sizes, the cheapest: a step costs its size, and a quarter of the
-    // most.
+    // Tries the next few smaller sizes. Each step costs its size, and an overhead of most / 4.
     uint64_t best = most, least_cost = UINT64_MAX;
     for (uint64_t size = most, tries = 0; size > 0 && tries < 4; --size, ++tries) {
         const uint64_t steps = steps_to_cover(extent, size);
@@ -83,6 +83,7 @@ void TileShape::resize(TileAxis &axis, uint32_t size) noexcept {
     axis.size = size;
 }
 
+// Grows the tile along the axis at which the run ends. False if it cannot.
 bool TileShape::lengthen(const AxisChain &chain, const TileRun &run,
                          const TileLimits &limits) noexcept {
     if (!run.cut)
@@ -95,6 +96,7 @@ bool TileShape::lengthen(const AxisChain &chain, const TileRun &run,
     return axis.size > before;
 }
 
+// Resizes the axis at which a side's run ends, so that the last tile along it overlaps little.
 void TileShape::even_out(const AxisChain &chain, int64_t TileAxis::*stride,
                          const TileLimits &limits, bool may_grow) noexcept {
     const TileRun run = run_along(chain);

@@ -262,10 +262,10 @@ private:
     PermuteParams &params_;
     const uint32_t load_, store_;
     std::array<int32_t, max_tile_axes> shared_{}; // each axis's stride in shared memory
-    uint32_t before_first_ =
-        0; // bytes of the first run below its first element, if axes are flipped
+    // The bytes of the source's first run that lie below its first element, if axes are flipped.
+    uint32_t before_first_ = 0;
     uint32_t data_bytes_ = 0;
-    uint64_t dst_bits_ = 0, src_bits_ = 0; // set in the address of some run
+    uint64_t dst_bits_ = 0, src_bits_ = 0; // the bits that are set in any run's address
 };
 
 } // namespace

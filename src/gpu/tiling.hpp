@@ -1,4 +1,5 @@
-// The shape of the tile that a block moves through shared memory.
+// Chooses the tile that a block of the tile kernel (kernels/tile.hpp) moves through shared memory.
+// Pure arithmetic that allocates nothing; any thread may call it.
 #pragma once
 
 #include "core/transfer.hpp"

@@ -1,4 +1,5 @@
-// What the process may use of the machine's processors.
+// What the process may use of the machine's processors. The figures are remembered for the whole
+// process, and any thread may call.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +17,7 @@ void set_usable_cpus(unsigned count) noexcept;
 // whole CPUs and at least 1; UINT_MAX if there is none. `process` is its folder in /proc.
 unsigned cpu_quota(const char *process) noexcept;
 
-// 0 if unknown.
+// The size of the last-level cache; 0 if unknown.
 size_t last_cache_bytes() noexcept;
 
 } // namespace pitchcopy::threads

@@ -31,7 +31,7 @@ unsigned size_of(Set set) {
     return static_cast<unsigned>(std::popcount(set));
 }
 
-// Whoever clears a worker's bit in `asleep` owes it one of the last two.
+// Whoever clears another worker's bit in `asleep` must then order it to wake up or to quit.
 enum Order : uint32_t { no_order, wake_up, quit };
 
 struct Worker {
@@ -42,7 +42,7 @@ struct Worker {
 struct Pool {
     // Idle workers watch this line alone.
     alignas(cache_line_bytes) std::atomic<uint32_t> invitations{0};
-    std::atomic<uint32_t> trimmers{0};
+    std::atomic<uint32_t> trimmers{0}; // threads inside end_idle_workers
     std::atomic<Set> held_slots{0};
     alignas(cache_line_bytes) std::atomic<Set> alive{0};
     std::atomic<Set> asleep{0};
@@ -76,6 +76,7 @@ TaskSlot *take_slot() {
     return nullptr;
 }
 
+// How many workers all the groups want, or have at work.
 unsigned demand() {
     unsigned workers = 0;
     for (Set held = pool.held_slots.load(); held != 0; held &= held - 1)

@@ -1,4 +1,6 @@
-// A group's invitation, which workers take up without a lock.
+// Where a TaskGroup posts its work and how many workers it wants, and where workers join it without
+// a lock. The pool owns the slots, and lends one to each group. Any thread may call demand and
+// serve.
 #pragma once
 
 #include "threads/task.hpp"
@@ -12,7 +14,8 @@ namespace pitchcopy::threads {
 // Slots outlive their groups, so a worker may look at any of them at any time.
 class alignas(cache_line_bytes) TaskSlot {
 public:
-    // For the group that holds it.
+    // For the group that holds it. `invite` raises the number of workers wanted, and `close`
+    // returns once none is inside the work.
     void open(const Task &task) noexcept;
     void invite(unsigned workers) noexcept;
     void close() noexcept;

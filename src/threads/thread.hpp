@@ -1,4 +1,5 @@
-// What the workers need of the operating system: starting, spinning, sleeping and waking.
+// What the workers need of the operating system: starting, spinning, sleeping and waking. Nothing
+// is kept between calls, and any thread may call.
 #pragma once
 
 #include <pthread.h>

@@ -27,6 +27,7 @@ private:
         uint64_t size, parts;
     };
 
+    // Also multiplies count_ by the number of parts.
     Cut cut(uint64_t extent, uint64_t most_size) noexcept;
     void cut_permutation(const Transfer &transfer, uint64_t piece_weight) noexcept;
     void cut_in_order(const Transfer &transfer, uint64_t piece_weight) noexcept;
