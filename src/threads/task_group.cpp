@@ -99,17 +99,17 @@ void give_order(unsigned index, Order order) {
 
 void *worker_main(void *argument);
 
-// Wakes or starts one worker if too few are awake. A group does this once, and the workers that
-// come do the rest, so the caller pays for one however many it needs.
-bool wake_one() {
+// Wakes sleepers until enough workers are awake. If there are too few, it starts one more, which
+// calls this in its turn: starting a thread costs about 50 us, and waking one only 2. True if it
+// started one.
+bool wake_or_start_workers() {
     const unsigned workers =
         static_cast<unsigned>(std::min<size_t>(usable_cpus(), max_threads)) - 1;
     while (size_of(awake()) < std::min<size_t>(demand(), workers)) {
         if (const Set asleep = pool.asleep.load()) {
-            if (!claim_sleeper(first_of(asleep)))
-                continue;
-            give_order(first_of(asleep), wake_up);
-            return true;
+            if (claim_sleeper(first_of(asleep)))
+                give_order(first_of(asleep), wake_up);
+            continue;
         }
         Set alive = pool.alive.load();
         if (size_of(alive) >= workers)
@@ -177,7 +177,7 @@ void *worker_main(void *argument) {
     pthread_setname_np(self.thread, "pitchcopy");
     Order order = wake_up;
     while (order == wake_up) {
-        while (wake_one()) {
+        while (wake_or_start_workers()) {
         }
         serve_groups(index);
         order = sleep_until_wanted(index);
@@ -203,7 +203,7 @@ void TaskGroup::recruit(unsigned workers) noexcept {
     slot_->invite(static_cast<unsigned>(std::min<size_t>(workers, max_threads - 1)));
     pool.invitations.fetch_add(1);
     if (size_of(awake()) + 1 < usable_cpus())
-        wake_one();
+        wake_or_start_workers();
 }
 
 TaskGroup::~TaskGroup() {
