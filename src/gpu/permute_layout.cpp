@@ -51,8 +51,11 @@ bool suits_permute(const Transfer &transfer, uint32_t element) {
     }
     if (src_fastest == 0)
         return false;
-    // The tile kernel is as quick where two long axes make a plain, aligned transpose.
     const uint64_t shorter = std::min(transfer.extent[0], transfer.extent[src_fastest]);
+    // The tile kernel is quicker between an image's planes and pixels of 2 or 3 one-byte channels.
+    if (transfer.rank == 2 && transfer.row_bytes == 1 && shorter <= 3)
+        return false;
+    // It is as quick where two long axes make a plain, aligned transpose.
     const auto bits =
         static_cast<uint64_t>(transfer.dst.stride[src_fastest] | transfer.src.stride[0]) |
         transfer.dst.address | transfer.src.address;
