@@ -5,6 +5,12 @@
 # goes on the standard headers. For every build but the release build.
 PC_UNITY=(-Dunity=on -Dunity_size=100)
 
+# For a build whose kernels no GPU will run: nvcc, from 12.9, then takes a fifth of the time.
+skip_kernel_optimisation() {
+    [[ $("$PC_CUDA_ROOT/bin/nvcc" --help) != *--Ofast-compile* ]] ||
+        export NVCC_APPEND_FLAGS="--Ofast-compile=max ${NVCC_APPEND_FLAGS:-}"
+}
+
 # configure FOLDER OPTION...: keeps a folder that is already configured, and sets these options.
 configure() {
     local folder=$1
@@ -62,6 +68,7 @@ configure_sanitized() {
     need_apt libamdhip64-dev
     need_mpi
     need_fortran
+    skip_kernel_optimisation
     PC_SANITIZED=${PC_SANITIZED:-$PC_ROOT/build-asan}
     CC=clang CXX=clang++ configure "$PC_SANITIZED" -Dwerror=true -Db_sanitize=address,undefined \
         -Dfuzz=true -Db_lundef=false -Doptimization=1 -Ddebug=false -Dgpu_archs=90 \
