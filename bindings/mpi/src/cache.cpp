@@ -4,46 +4,66 @@
 #include "core/error.hpp"
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <mutex>
+#include <thread>
 
 namespace pitchcopy::mpi {
 namespace {
 
-// The attributes of recently used types. After a pause, MPI's own lookup takes several microseconds
-// of cache and TLB misses. The lock is never held across a call to MPI.
+// Recently used types. After a pause, each page that a call touches costs it up to a microsecond,
+// and MPI's own lookup and a Layout's vectors touch many. A slot has all that a regular type needs,
+// and its own lock.
 class RecentTypes {
 public:
-    const DecodedType *find(MPI_Datatype type, Addressing addressing) {
-        const std::lock_guard lock(mutex_);
-        const Slot &slot = slot_for(type);
-        return slot.type == type && slot.addressing == addressing ? slot.decoded : nullptr;
+    // Null if the type is not there, or another thread has its slot.
+    const DecodedType *find(MPI_Datatype type, Addressing addressing, Summary &summary) {
+        Slot &slot = slot_for(type);
+        const std::unique_lock lock(slot, std::try_to_lock);
+        if (!lock || slot.type != type || slot.addressing != addressing)
+            return nullptr;
+        summary = slot.summary;
+        return slot.decoded;
     }
-    void remember(MPI_Datatype type, Addressing addressing, const DecodedType *decoded) {
-        const std::lock_guard lock(mutex_);
-        slot_for(type) = {type, addressing, decoded};
+    void remember(MPI_Datatype type, Addressing addressing, const DecodedType &decoded,
+                  const Summary &summary) {
+        Slot &slot = slot_for(type);
+        if (const std::unique_lock lock(slot, std::try_to_lock); lock) {
+            slot.type = type;
+            slot.addressing = addressing;
+            slot.decoded = &decoded;
+            slot.summary = summary;
+        }
     }
     // MPI may give a freed type's handle to the next new one.
-    void forget(const DecodedType *decoded) {
-        const std::lock_guard lock(mutex_);
-        for (Slot &slot : slots_) {
-            if (slot.decoded == decoded)
-                slot.decoded = nullptr;
-        }
+    void forget(MPI_Datatype type) {
+        Slot &slot = slot_for(type);
+        const std::lock_guard lock(slot);
+        if (slot.type == type)
+            slot.decoded = nullptr;
     }
 
 private:
-    struct Slot {
-        MPI_Datatype type;
+    struct alignas(64) Slot {
+        bool try_lock() { return !in_use.test_and_set(std::memory_order_acquire); }
+        void lock() {
+            while (!try_lock())
+                std::this_thread::yield();
+        }
+        void unlock() { in_use.clear(std::memory_order_release); }
+
+        std::atomic_flag in_use;
         Addressing addressing;
+        MPI_Datatype type;
         const DecodedType *decoded;
+        Summary summary;
     };
 
     Slot &slot_for(MPI_Datatype type) {
         return slots_[std::hash<MPI_Datatype>()(type) % slots_.size()];
     }
 
-    std::mutex mutex_;
     std::array<Slot, 127> slots_{}; // a prime, since handles may be aligned addresses
 };
 
@@ -59,10 +79,9 @@ void require_running_mpi() {
              finalized ? "after MPI_Finalize" : "before MPI_Init");
 }
 
-int delete_attribute(MPI_Datatype, int, void *attribute, void *) {
-    const auto *decoded = static_cast<const DecodedType *>(attribute);
-    recent_types.forget(decoded);
-    delete decoded;
+int delete_attribute(MPI_Datatype type, int, void *attribute, void *) {
+    recent_types.forget(type);
+    delete static_cast<const DecodedType *>(attribute);
     return MPI_SUCCESS;
 }
 
@@ -80,7 +99,7 @@ const DecodedType *find_attribute(MPI_Datatype type, int keyval) {
     return found ? static_cast<const DecodedType *>(attribute) : nullptr;
 }
 
-[[gnu::noinline]] const DecodedType &attribute_of(MPI_Datatype type, Addressing addressing) {
+const DecodedType &attribute_of(MPI_Datatype type, Addressing addressing) {
     require_running_mpi();
     if (type == MPI_DATATYPE_NULL)
         fail(PC_ERR_INVALID_VALUE, "type is MPI_DATATYPE_NULL");
@@ -99,14 +118,20 @@ const DecodedType *find_attribute(MPI_Datatype type, int keyval) {
     return *fresh.release();
 }
 
+[[gnu::noinline]] const DecodedType &look_up_and_remember(MPI_Datatype type, Addressing addressing,
+                                                          Summary &summary) {
+    const DecodedType &decoded = attribute_of(type, addressing);
+    summary = summary_of(decoded.layout);
+    recent_types.remember(type, addressing, decoded, summary);
+    return decoded;
+}
+
 } // namespace
 
-[[gnu::hot]] const DecodedType &decoded_type(MPI_Datatype type, Addressing addressing) {
-    if (const DecodedType *recent = recent_types.find(type, addressing))
-        return *recent;
-    const DecodedType &decoded = attribute_of(type, addressing);
-    recent_types.remember(type, addressing, &decoded);
-    return decoded;
+[[gnu::hot]] const DecodedType &decoded_type(MPI_Datatype type, Addressing addressing,
+                                             Summary &summary) {
+    const DecodedType *recent = recent_types.find(type, addressing, summary);
+    return recent != nullptr ? *recent : look_up_and_remember(type, addressing, summary);
 }
 
 } // namespace pitchcopy::mpi

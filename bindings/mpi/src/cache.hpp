@@ -6,7 +6,8 @@
 
 namespace pitchcopy::mpi {
 
-// Decodes at first use. The result lasts until `type` is freed.
-const DecodedType &decoded_type(MPI_Datatype type, Addressing addressing);
+// Decodes at first use. The result lasts until `type` is freed. Also gives the summary of its
+// layout, which spares most calls from reading the result at all.
+const DecodedType &decoded_type(MPI_Datatype type, Addressing addressing, Summary &summary);
 
 } // namespace pitchcopy::mpi

@@ -79,6 +79,24 @@ bool is_one_block(const Layout &layout) {
 
 } // namespace
 
+bool is_one_copy(const Layout &layout) {
+    return layout.groups.size() == 1 && layout.groups[0].origins.size() == 1;
+}
+
+Summary summary_of(const Layout &layout) {
+    Summary summary{};
+    summary.size = layout.size;
+    summary.range = layout.range;
+    if (!is_one_copy(layout) || layout.groups[0].shape.axes.size() > PC_MAX_RANK)
+        return summary;
+    const auto &[shape, origins] = layout.groups[0];
+    summary.block_bytes = shape.block_bytes;
+    summary.origin = origins[0];
+    summary.rank = shape.axes.size();
+    std::ranges::copy(shape.axes, summary.axes.begin());
+    return summary;
+}
+
 int64_t checked_sum(int64_t left, int64_t right) {
     int64_t sum = 0;
     if (__builtin_add_overflow(left, right, &sum))

@@ -2,6 +2,9 @@
 // the packed one. Plain values and arithmetic, with no MPI call; any thread may use its own.
 #pragma once
 
+#include <pitchcopy.h>
+
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <map>
@@ -49,6 +52,20 @@ struct Layout {
     // True if no two entries share a byte. False means only that they interleave, and so might.
     bool known_disjoint = true;
 };
+
+// What a call needs of a Layout, with nothing on the heap. That is all of it if it is one copy that
+// pc_memcpynd can make.
+struct Summary {
+    int64_t size = 0;
+    ByteRange range;
+    int64_t block_bytes = 0; // 0 unless it is such a copy
+    Offset origin;
+    size_t rank = 0;
+    std::array<Axis, PC_MAX_RANK> axes;
+};
+
+bool is_one_copy(const Layout &layout);
+Summary summary_of(const Layout &layout);
 
 // These refuse a result that overflows 63 bits.
 int64_t checked_sum(int64_t left, int64_t right);

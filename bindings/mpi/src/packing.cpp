@@ -5,6 +5,7 @@
 
 #include <cinttypes>
 #include <memory>
+#include <span>
 
 namespace pitchcopy::mpi {
 namespace {
@@ -37,22 +38,22 @@ void *to_pointer(uintptr_t address) {
 
 // Fills what pc_memcpynd_params and pc_strided_params have in common.
 template <class Params>
-Params params_for(const Shape &shape, const Arguments &arguments) {
+Params params_for(int64_t block_bytes, size_t rank, const Arguments &arguments) {
     const bool packs = arguments.direction == Direction::pack;
     Params params{};
     params.struct_size = sizeof params;
     params.flags = PC_ALLOW_BROADCAST;
-    params.element_size = shape.block_bytes;
-    params.rank = shape.axes.size();
+    params.element_size = block_bytes;
+    params.rank = rank;
     (packs ? params.src_size : params.dst_size) = PC_SIZE_UNKNOWN;
     (packs ? params.dst_size : params.src_size) = arguments.packed_size;
     (packs ? params.dst_offset : params.src_offset) = arguments.position;
     return params;
 }
 
-void write_axes(const Shape &shape, bool packs, uint64_t *extent, int64_t *dst_stride,
+void write_axes(std::span<const Axis> axes, bool packs, uint64_t *extent, int64_t *dst_stride,
                 int64_t *src_stride) {
-    for (const Axis &axis : shape.axes) {
+    for (const Axis &axis : axes) {
         *extent++ = axis.extent;
         *dst_stride++ = packs ? axis.stride.packed : axis.stride.typed;
         *src_stride++ = packs ? axis.stride.typed : axis.stride.packed;
@@ -66,29 +67,32 @@ void write_axes(const Shape &shape, bool packs, uint64_t *extent, int64_t *dst_s
     check_arguments();
     // With no elements, a NULL buffer is just that, and not MPI_BOTTOM.
     const bool absolute = arguments.typed == MPI_BOTTOM && arguments.count != 0;
-    const DecodedType &element =
-        decoded_type(arguments.type, absolute ? Addressing::absolute : Addressing::relative);
+    const DecodedType &element = decoded_type(
+        arguments.type, absolute ? Addressing::absolute : Addressing::relative, summary_);
 
-    const int64_t needed = checked_product(element.layout.size, arguments.count);
+    const int64_t needed = checked_product(summary_.size, arguments.count);
     if (const int64_t room = arguments.packed_size - arguments.position; needed > room)
         fail(PC_ERR_OUT_OF_BOUNDS,
              "%s_size %" PRId64 " is %" PRId64 " bytes short: count %" PRId64
              " of a type of %" PRId64 " bytes needs %" PRId64 " from position %" PRId64,
              packs() ? "out" : "in", arguments.packed_size, needed - room, arguments.count,
-             element.layout.size, needed, arguments.position);
-    if (needed == 0)
-        return;
-    if (arguments.packed == nullptr)
+             summary_.size, needed, arguments.position);
+    if (needed != 0 && arguments.packed == nullptr)
         fail(PC_ERR_INVALID_VALUE, "%s, the packed buffer, is NULL", packs() ? "out" : "in");
 
-    if (arguments.count == 1) {
+    if (arguments.count == 1)
         layout_ = &element.layout;
-    } else {
-        repeated_ = element.layout;
-        repeat(repeated_, arguments.count, element.extent);
-    }
-    if (!absolute)
+    else
+        repeat_element(element);
+    if (needed != 0 && !absolute)
         check_typed_allocation();
+}
+
+[[gnu::noinline]] void Packing::repeat_element(const DecodedType &element) {
+    if (arguments_.count != 0)
+        repeated_ = element.layout;
+    repeat(repeated_, arguments_.count, element.extent);
+    summary_ = summary_of(repeated_);
 }
 
 [[gnu::hot]] void Packing::check_arguments() const {
@@ -109,16 +113,21 @@ void write_axes(const Shape &shape, bool packs, uint64_t *extent, int64_t *dst_s
 // a GPU's allocation, it would pass for pageable memory. So this checks the way from the buffer's
 // address to that byte, by a copy onto itself, which is checked and moves nothing.
 [[gnu::hot]] void Packing::check_typed_allocation() const {
-    const auto [begin, end] = layout_->range;
+    const auto [begin, end] = summary_.range;
     // A buffer that is walked downward may be named by the address just past it.
     const int64_t from = end <= 0 ? -1 : 0;
     if (begin == from)
         return;
     pc_memcpynd_params params{};
     params.struct_size = sizeof params;
-    params.element_size = params.rank = 1;
-    params.extent[0] = 2;
-    params.src_stride[0] = params.dst_stride[0] = begin - from;
+    params.element_size = 1;
+    if (begin > from) {
+        params.src_offset = params.dst_offset = begin - from;
+    } else { // an offset cannot be negative
+        params.rank = 1;
+        params.extent[0] = 2;
+        params.src_stride[0] = params.dst_stride[0] = begin - from;
+    }
     params.src_size = params.dst_size = PC_SIZE_UNKNOWN;
     void *buffer = to_pointer(typed_address(from));
     if (pc_memcpynd(buffer, buffer, &params, nullptr, nullptr) == PC_ERR_OUT_OF_BOUNDS)
@@ -131,22 +140,18 @@ uintptr_t Packing::typed_address(int64_t displacement) const {
     return reinterpret_cast<uintptr_t>(arguments_.typed) + static_cast<uintptr_t>(displacement);
 }
 
-bool Packing::is_one_copy() const {
-    return layout_->groups.size() == 1 && layout_->groups[0].origins.size() == 1;
-}
-
 // If so, the library need not search the copies for overlap.
 bool Packing::is_known_disjoint() const {
     const uintptr_t packed = reinterpret_cast<uintptr_t>(arguments_.packed) + arguments_.position;
-    const bool buffers_apart = typed_address(layout_->range.end) <= packed ||
-                               packed + size() <= typed_address(layout_->range.begin);
+    const bool buffers_apart = typed_address(summary_.range.end) <= packed ||
+                               packed + size() <= typed_address(summary_.range.begin);
     return buffers_apart && (packs() || layout_->known_disjoint);
 }
 
 // Completes `params` for a shape at one origin, and returns its pointers.
 template <class Params>
 Packing::Pointers Packing::place(Params &params, Offset origin) const {
-    const int64_t base = arguments_.typed == MPI_BOTTOM ? origin.typed : layout_->range.begin;
+    const int64_t base = arguments_.typed == MPI_BOTTOM ? origin.typed : summary_.range.begin;
     (packs() ? params.src_offset : params.dst_offset) = origin.typed - base;
     (packs() ? params.dst_offset : params.src_offset) += origin.packed;
     void *typed = to_pointer(typed_address(base)), *packed = const_cast<void *>(arguments_.packed);
@@ -156,8 +161,8 @@ Packing::Pointers Packing::place(Params &params, Offset origin) const {
 void Packing::add_strided(pc_plan *plan, const Shape &shape, Offset origin) const {
     uint64_t extent[PC_MAX_STRIDED_RANK];
     int64_t dst_stride[PC_MAX_STRIDED_RANK], src_stride[PC_MAX_STRIDED_RANK];
-    write_axes(shape, packs(), extent, dst_stride, src_stride);
-    auto params = params_for<pc_strided_params>(shape, arguments_);
+    write_axes(shape.axes, packs(), extent, dst_stride, src_stride);
+    auto params = params_for<pc_strided_params>(shape.block_bytes, shape.axes.size(), arguments_);
     params.extent = extent;
     params.dst_stride = dst_stride;
     params.src_stride = src_stride;
@@ -166,9 +171,10 @@ void Packing::add_strided(pc_plan *plan, const Shape &shape, Offset origin) cons
 }
 
 void Packing::add_indexed(pc_plan *plan, const Group &group) const {
-    auto params = params_for<pc_memcpynd_params>(group.shape, arguments_);
-    write_axes(group.shape, packs(), params.extent, params.dst_stride, params.src_stride);
-    const int64_t base = layout_->range.begin;
+    auto params = params_for<pc_memcpynd_params>(group.shape.block_bytes, group.shape.axes.size(),
+                                                 arguments_);
+    write_axes(group.shape.axes, packs(), params.extent, params.dst_stride, params.src_stride);
+    const int64_t base = summary_.range.begin;
     const size_t count = group.origins.size();
     std::vector<uint64_t> typed_offsets(count), packed_offsets(count);
     for (size_t index = 0; index < count; ++index) {
@@ -197,12 +203,12 @@ void Packing::add_copies(pc_plan *plan) const {
 }
 
 [[gnu::hot]] void Packing::run(const pc_options *options) const {
-    if (!is_one_copy() || layout_->groups[0].shape.axes.size() > PC_MAX_RANK)
+    if (summary_.block_bytes == 0)
         return run_as_plan(options);
-    const auto &[shape, origins] = layout_->groups[0];
-    auto params = params_for<pc_memcpynd_params>(shape, arguments_);
-    write_axes(shape, packs(), params.extent, params.dst_stride, params.src_stride);
-    const auto [dst, src] = place(params, origins[0]);
+    auto params = params_for<pc_memcpynd_params>(summary_.block_bytes, summary_.rank, arguments_);
+    write_axes({summary_.axes.data(), summary_.rank}, packs(), params.extent, params.dst_stride,
+               params.src_stride);
+    const auto [dst, src] = place(params, summary_.origin);
     call(pc_memcpynd, dst, src, &params, options);
 }
 
@@ -216,7 +222,7 @@ void Packing::add_copies(pc_plan *plan) const {
 
 void Packing::add_to(pc_plan *plan) const {
     // A plan cannot give copies back, so several are first tried on one that is thrown away.
-    if (!is_one_copy())
+    if (!is_one_copy(*layout_))
         add_copies(create_plan(0).get());
     add_copies(plan);
 }

@@ -2,7 +2,7 @@
 // on one thread, and borrows its datatype's decoded form.
 #pragma once
 
-#include "layout.hpp"
+#include "decode.hpp"
 
 #include <mpi.h>
 #include <pitchcopy.h>
@@ -28,7 +28,7 @@ public:
     Packing(const Packing &) = delete;
     Packing &operator=(const Packing &) = delete;
 
-    int64_t size() const { return layout_->size; }
+    int64_t size() const { return summary_.size; }
     void run(const pc_options *options) const;
     void add_to(pc_plan *plan) const;
 
@@ -39,7 +39,6 @@ private:
     };
 
     bool packs() const { return arguments_.direction == Direction::pack; }
-    bool is_one_copy() const;
     bool is_known_disjoint() const;
     uintptr_t typed_address(int64_t displacement) const;
 
@@ -51,11 +50,13 @@ private:
     void add_strided(pc_plan *plan, const Shape &shape, Offset origin) const;
     void add_indexed(pc_plan *plan, const Group &group) const;
     void add_copies(pc_plan *plan) const;
+    void repeat_element(const DecodedType &element);
     void run_as_plan(const pc_options *options) const;
 
     Arguments arguments_;
     const Layout *layout_ = nullptr; // of all `count` elements
     Layout repeated_;                // holds that, unless `count` is 1
+    Summary summary_;                // of `*layout_`
 };
 
 } // namespace pitchcopy::mpi
