@@ -3,8 +3,11 @@
 #include "backends/cuda/exec/execute.hpp"
 #include "backends/cuda/memory/kernel_access.hpp"
 #include "backends/cuda/memory/pointer.hpp"
+#include "backends/cuda/memory/pointer_cache.hpp"
 #include "gpu/cost_model.hpp"
 #include "threads/cpus.hpp"
+
+#include <optional>
 
 namespace pitchcopy::cuda {
 namespace {
@@ -24,17 +27,15 @@ constexpr uint64_t driver_waits_from_bytes = 4 << 20;
 // The copy engine places rows this wide at the full rate of PCIe.
 constexpr uint64_t wide_row_bytes = 512;
 
-struct OfferedSide {
-    pc_kind kind;
-    PointerFacts facts{};
-};
-
-OfferedSide ask_about_side(const void *pointer, pc_memory declared) {
-    if (declared == PC_MEMORY_ARRAY)
-        return {PC_KIND_ARRAY};
+// Unlike `locate`, this never enters or retains the context that owns the memory.
+Place place_as_seen_here(const void *pointer, pc_memory declared) {
     const auto address = reinterpret_cast<uint64_t>(pointer);
-    const PointerFacts facts = facts_about(address);
-    return {place_from(facts, address).kind, facts};
+    Place place{};
+    if (declared == PC_MEMORY_ARRAY)
+        place.kind = PC_KIND_ARRAY;
+    else if (!find_cached_place(address, place))
+        place = place_from(facts_about(address), address);
+    return place;
 }
 
 bool is_plain(pc_kind kind) {
@@ -42,11 +43,11 @@ bool is_plain(pc_kind kind) {
 }
 
 // Pools and virtual ranges belong to a device, and to no context.
-bool belongs_to(const OfferedSide &side, const Context &context) {
-    if (side.kind == PC_KIND_PAGEABLE)
+bool belongs_to(const Place &place, const Context &context) {
+    if (place.kind == PC_KIND_PAGEABLE)
         return true;
-    return side.facts.context != nullptr ? side.facts.context == context.handle
-                                         : side.facts.ordinal == context.device;
+    CUcontext owner = owner_of(place);
+    return owner != nullptr ? owner == context.handle : place.device == context.device;
 }
 
 bool is_stream_of(pc_stream stream, const Context &context) {
@@ -124,7 +125,10 @@ bool is_stream_idle(CUstream stream) {
 
 Verdict run_offered(gpu::Step step, const gpu::RouteInputs &inputs, OfferMode mode,
                     const StreamContext &target) {
-    const CaptureModeGuard relaxed;
+    // Merely queueing a kernel spoils no other thread's capture.
+    std::optional<CaptureModeGuard> relaxed;
+    if (step.route != gpu::Route::kernel || inputs.blocking())
+        relaxed.emplace();
     // Staging an upload begins with a wait for the stream, unless that has nothing to wait for.
     const bool may_not_wait = step.sync_before && !inputs.blocking() &&
                               total_bytes(step.transfers.front()) < driver_waits_from_bytes;
@@ -167,8 +171,9 @@ void prepare_for_offers(CUctx_st *handle, const pc_options &options) {
 
 Verdict screen_offer(const Offer &offer, OfferAnswer &answer) {
     require_driver();
-    const OfferedSide dst = ask_about_side(offer.dst, offer.params.dst_memory);
-    const OfferedSide src = ask_about_side(offer.src, offer.params.src_memory);
+    Transfer sides{};
+    const Place &dst = sides.dst.place = place_as_seen_here(offer.dst, offer.params.dst_memory);
+    const Place &src = sides.src.place = place_as_seen_here(offer.src, offer.params.src_memory);
     answer.dst_kind = dst.kind;
     answer.src_kind = src.kind;
     if (offer.mode == OfferMode::classify)
@@ -180,7 +185,7 @@ Verdict screen_offer(const Offer &offer, OfferAnswer &answer) {
     if (!has(PC_KIND_PAGEABLE) && (rows == 1 || (has(PC_KIND_PINNED) && rows < least_pinned_rows)))
         return Verdict::no_gain;
 
-    const Context *context = current_context();
+    const Context *context = current_context_for(sides);
     if (context == nullptr || !belongs_to(dst, *context) || !belongs_to(src, *context) ||
         !is_stream_of(offer.options.stream, *context))
         return Verdict::other_context;
@@ -190,7 +195,7 @@ Verdict screen_offer(const Offer &offer, OfferAnswer &answer) {
 }
 
 Verdict take_if_faster(const Transfer &transfer, const Offer &offer, OfferAnswer &answer) {
-    Context *context = current_context();
+    Context *context = current_context_for(transfer);
     if (context == nullptr)
         return Verdict::other_context;
     const gpu::MemoryAccess access = memory_access(transfer, *context, false);
