@@ -4,6 +4,7 @@
 #include <array>
 #include <cinttypes>
 
+#include "core/saturate.hpp"
 #include "gpu/pitched_calls.hpp"
 #include "locate.hpp"
 
@@ -215,7 +216,7 @@ uint64_t check_recordable(const pc_job &job) {
         if (is_pageable(transfer.dst) && is_pageable(transfer.src))
             fail(PC_ERR_NOT_SUPPORTED, 0,
                  "a HIP graph cannot copy from pageable to pageable memory");
-        nodes = saturating_add(nodes, count_pieces(transfer));
+        nodes = saturated_sum(nodes, count_pieces(transfer));
     }
     if (nodes > max_nodes)
         fail(PC_ERR_NOT_SUPPORTED, 0,

@@ -26,8 +26,4 @@ inline bool is_pageable(const pc_side &side) {
     return side.place.kind == PC_KIND_PAGEABLE;
 }
 
-inline uint64_t saturating_add(uint64_t a, uint64_t b) {
-    return b > UINT64_MAX - a ? UINT64_MAX : a + b;
-}
-
 } // namespace pitchcopy::hip

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <memory>
 
+#include "core/saturate.hpp"
 #include "pieces.hpp"
 #include "scopes.hpp"
 
@@ -22,7 +23,7 @@ uint64_t checked_call_count(const pc_job &job) {
     uint64_t calls = 0;
     for (uint64_t i = 0; i < job.count; ++i)
         if (const pc_transfer &transfer = *pc_job_transfer(&job, i); !is_host_to_host(transfer))
-            calls = saturating_add(calls, count_pieces(transfer));
+            calls = saturated_sum(calls, count_pieces(transfer));
     if (calls > max_calls)
         fail(PC_ERR_NOT_SUPPORTED, 0,
              "the copy needs %" PRIu64 " calls of hipMemcpy3DAsync, past the limit of %" PRIu64,
