@@ -19,7 +19,7 @@ bool alike(const Transfer &left, const Transfer &right) {
            alike(left.dst, right.dst, left.rank) && alike(left.src, right.src, left.rank);
 }
 
-void append_offsets(std::vector<uint64_t> &offsets, const Region &region, uint64_t begin,
+void append_offsets(LargeVector<uint64_t> &offsets, const Region &region, uint64_t begin,
                     uint64_t end, uint64_t shift) {
     if (region.offsets.empty()) {
         offsets.push_back(shift);
@@ -40,7 +40,7 @@ void CopyList::reserve(uint64_t more_appends, uint64_t more_copies) {
     reserve_offsets(src_offsets_, more_copies);
 }
 
-void CopyList::reserve_offsets(std::vector<uint64_t> &offsets, uint64_t more) {
+void CopyList::reserve_offsets(LargeVector<uint64_t> &offsets, uint64_t more) {
     const size_t capacity = offsets.capacity();
     reserve_more(offsets, more);
     if (offsets.capacity() == capacity)

@@ -2,6 +2,7 @@
 // share a transfer, so that each costs only its two offsets. Changing it needs exclusive use.
 #pragma once
 
+#include "core/huge_pages.hpp"
 #include "core/overlap/overlap.hpp"
 #include "core/request.hpp"
 
@@ -29,12 +30,12 @@ public:
     void number(std::vector<NumberedCopies> &numbered, bool writes, bool reads) const;
 
 private:
-    void reserve_offsets(std::vector<uint64_t> &offsets, uint64_t more);
+    void reserve_offsets(LargeVector<uint64_t> &offsets, uint64_t more);
     void point_at_offsets(Transfer &transfer, uint64_t first_copy) const noexcept;
 
-    std::vector<Transfer> transfers_;     // each with its first copy's addresses
-    std::vector<uint64_t> first_indices_; // one a transfer; PC_NO_INDEX for a group's
-    std::vector<uint64_t> dst_offsets_, src_offsets_;
+    LargeVector<Transfer> transfers_;     // each with its first copy's addresses
+    LargeVector<uint64_t> first_indices_; // one a transfer; PC_NO_INDEX for a group's
+    LargeVector<uint64_t> dst_offsets_, src_offsets_;
 };
 
 } // namespace pitchcopy

@@ -1,6 +1,7 @@
 #include "plan/list.hpp"
 
 #include "core/check.hpp"
+#include "core/huge_pages.hpp"
 #include "core/params.hpp"
 
 #include <cstring>
@@ -156,10 +157,10 @@ private:
     const Backend *owner_ = nullptr;
     Needs needs_ = 0;
     uint64_t total_bytes_ = 0;
-    std::vector<FlatCopy> copies_; // as given, for the check of overlap
+    LargeVector<FlatCopy> copies_; // as given, for the check of overlap
     Run run_{};                    // the latest, which is in no transfer yet
-    std::vector<Transfer> transfers_;
-    std::vector<uint64_t> dst_offsets_, src_offsets_;
+    LargeVector<Transfer> transfers_;
+    LargeVector<uint64_t> dst_offsets_, src_offsets_;
 };
 
 // False, with nothing done, if some copy is not flat, or overlaps itself by a flag of its own.

@@ -8,8 +8,8 @@
 namespace pitchcopy {
 
 // Unlike a bare reserve, grows geometrically.
-template <class Item>
-void reserve_more(std::vector<Item> &items, size_t more) {
+template <class Item, class Allocator>
+void reserve_more(std::vector<Item, Allocator> &items, size_t more) {
     if (items.capacity() - items.size() < more)
         items.reserve(std::max(items.size() + more, 2 * items.capacity()));
 }

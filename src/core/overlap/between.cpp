@@ -1,6 +1,6 @@
 // Overlap between a plan's copies.
+#include "core/huge_pages.hpp"
 #include "core/overlap/boxes.hpp"
-#include "core/overlap/scratch.hpp"
 #include "core/overlap/sweep.hpp"
 
 #include <algorithm>

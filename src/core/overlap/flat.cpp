@@ -1,8 +1,10 @@
-// Overlap among flat copies, where ranges that meet do share a byte.
-#include "core/overlap/scratch.hpp"
-#include "core/overlap/sweep.hpp"
+// Overlap among flat copies, where ranges that meet do share a byte. Only the bare ranges are
+// sorted, to keep them small; the copies are looked up once a shared byte has been found.
+#include "core/overlap/overlap.hpp"
+#include "core/overlap/sort.hpp"
 
 #include <algorithm>
+#include <optional>
 
 namespace pitchcopy {
 namespace {
@@ -11,51 +13,75 @@ using namespace overlap;
 
 constexpr Clash no_flat_clash{Overlap::none, PC_NO_INDEX, PC_NO_INDEX};
 
-// What a copy does to a range; kept in Region::shape, which a flat range has no other use for.
-enum Use : uint32_t { range_read, range_written, range_kept, use_count };
+// What a copy does to a range. A copy onto itself only keeps one.
+enum class Use { read, write, keep };
 
-Entry entry_for(const FlatCopy &copy, uint64_t address, Use use) {
-    return {{address, address + copy.bytes - 1},
-            {address, use, static_cast<uint32_t>(copy.index) & INT32_MAX, use == range_written}};
+std::optional<Interval> range_used(const FlatCopy &copy, Use use) {
+    if ((copy.dst == copy.src) != (use == Use::keep))
+        return std::nullopt;
+    const uint64_t address = use == Use::read ? copy.src : copy.dst;
+    return Interval{address, address + copy.bytes - 1};
 }
 
-// `earlier` may be null, and does not begin after `entry`.
-void note_if_meeting(Clash &clash, const Entry *earlier, const Entry &entry) {
-    if (earlier == nullptr || earlier->key.high < entry.key.low || clash.overlap != Overlap::none)
-        return;
-    const uint64_t one = earlier->region.index, other = entry.region.index;
-    clash = {Overlap::found, std::max(one, other), std::min(one, other)};
-}
-
-FlatClashes scan_sorted(std::span<const Entry> entries) {
-    FlatClashes found{no_flat_clash, no_flat_clash};
-    std::array<const Entry *, use_count> furthest{}; // of each use, the range that ends last
-    uint64_t high = 0;
-    for (const Entry &entry : entries) {
-        const uint32_t use = entry.region.shape;
-        if (entry.key.low <= high) {
-            note_if_meeting(use == range_read ? found.read_and_written : found.written_twice,
-                            furthest[range_written], entry);
-            if (use == range_written) {
-                note_if_meeting(found.written_twice, furthest[range_kept], entry);
-                note_if_meeting(found.read_and_written, furthest[range_read], entry);
-            }
-            if (furthest[use] != nullptr && furthest[use]->key.high >= entry.key.high)
-                continue;
-        }
-        furthest[use] = &entry;
-        high = std::max(high, entry.key.high);
+// Those that meet `bounds`, in `room`, which can hold one for each copy.
+std::span<Interval> sorted_ranges(std::span<const FlatCopy> copies, Use use, Interval bounds,
+                                  Interval *room) {
+    size_t count = 0;
+    for (const FlatCopy &copy : copies) {
+        if (const std::optional<Interval> range = range_used(copy, use);
+            range && meet(*range, bounds))
+            room[count++] = *range;
     }
-    return found;
+    sort_by_low(std::span(room, count));
+    return {room, count};
+}
+
+std::optional<uint64_t> byte_written_twice(std::span<const Interval> writes) {
+    const auto first = std::ranges::adjacent_find(writes, meet);
+    return first != writes.end() ? std::optional(first[1].low) : std::nullopt;
+}
+
+// Both are sorted.
+std::optional<uint64_t> byte_in_both(std::span<const Interval> writes,
+                                     std::span<const Interval> others) {
+    auto write = writes.begin();
+    for (const Interval other : others) {
+        while (write != writes.end() && write->high < other.low)
+            ++write;
+        if (write != writes.end() && write->low <= other.high)
+            return std::max(write->low, other.low);
+    }
+    return std::nullopt;
+}
+
+// The first copy that uses the byte so. There is one.
+const FlatCopy *first_user(std::span<const FlatCopy> copies, uint64_t byte, Use use) {
+    return &*std::ranges::find_if(copies, [&](const FlatCopy &copy) {
+        const std::optional<Interval> range = range_used(copy, use);
+        return range && meet(*range, {byte, byte});
+    });
+}
+
+// Between a copy that writes the byte, and one that makes `use` of it.
+Clash clash_at(std::span<const FlatCopy> copies, std::optional<uint64_t> byte, Use use) {
+    if (!byte)
+        return no_flat_clash;
+    const FlatCopy *writer = first_user(copies, *byte, Use::write);
+    const auto through_writer = static_cast<size_t>(writer - copies.data()) + 1;
+    const FlatCopy *other =
+        first_user(use == Use::write ? copies.subspan(through_writer) : copies, *byte, use);
+    return {Overlap::found, std::max(writer->index, other->index),
+            std::min(writer->index, other->index)};
 }
 
 } // namespace
 
 FlatClashes find_flat_clashes(std::span<const FlatCopy> copies) {
     Interval written{UINT64_MAX, 0}, read{UINT64_MAX, 0};
-    bool writes_ascend = true;
+    bool writes_ascend = true, any_kept = false;
     for (const FlatCopy &copy : copies) {
         writes_ascend &= copy.dst > written.high;
+        any_kept |= copy.dst == copy.src;
         written = {std::min(written.low, copy.dst),
                    std::max(written.high, copy.dst + copy.bytes - 1)};
         read = {std::min(read.low, copy.src), std::max(read.high, copy.src + copy.bytes - 1)};
@@ -64,16 +90,19 @@ FlatClashes find_flat_clashes(std::span<const FlatCopy> copies) {
     if (writes_ascend && !reads_matter)
         return {no_flat_clash, no_flat_clash};
 
-    const auto entries = make_scratch<Entry>(copies.size() * (reads_matter ? 2 : 1));
-    size_t count = 0;
-    for (const FlatCopy &copy : copies) {
-        const bool kept = copy.dst == copy.src;
-        entries[count++] = entry_for(copy, copy.dst, kept ? range_kept : range_written);
-        if (reads_matter && !kept)
-            entries[count++] = entry_for(copy, copy.src, range_read);
-    }
-    sort_by_key({entries.get(), count});
-    return scan_sorted({entries.get(), count});
+    const auto room = make_scratch<Interval>(copies.size() * (reads_matter ? 2 : 1));
+    const std::span<Interval> writes = sorted_ranges(copies, Use::write, written, room.get());
+    const auto clash_with = [&](Use use) {
+        const std::span<Interval> others =
+            sorted_ranges(copies, use, written, room.get() + copies.size());
+        return clash_at(copies, byte_in_both(writes, others), use);
+    };
+    Clash twice = clash_at(copies, byte_written_twice(writes), Use::write);
+    if (twice.overlap == Overlap::none && any_kept)
+        twice = clash_with(Use::keep);
+    if (twice.overlap != Overlap::none || !reads_matter)
+        return {twice, no_flat_clash};
+    return {no_flat_clash, clash_with(Use::read)};
 }
 
 } // namespace pitchcopy

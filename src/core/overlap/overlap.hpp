@@ -58,10 +58,10 @@ struct FlatCopy {
 };
 
 struct FlatClashes {
-    Clash written_twice, read_and_written; // the second may be missed once there is a first
+    Clash written_twice, read_and_written; // the second is not sought once there is a first
 };
 
-// Within and between flat copies, by one sort. A copy onto itself clashes only with a write to it,
+// Within and between flat copies, by sorting. A copy onto itself clashes only with a write to it,
 // which counts as `written_twice`.
 FlatClashes find_flat_clashes(std::span<const FlatCopy> copies);
 

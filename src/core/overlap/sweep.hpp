@@ -15,8 +15,9 @@ struct Entry {
     Region region;
 };
 
-// By the keys' low ends.
-void sort_by_key(std::span<Entry> entries);
+inline uint64_t low_of(const Entry &entry) {
+    return entry.key.low;
+}
 
 // The keys are the regions' address ranges.
 bool sweep(Search &search, std::span<Entry> entries);
