@@ -200,11 +200,12 @@ private:
     void drop_pairs_onto_themselves() {
         if (!std::equal(block_.dst.stride, block_.dst.stride + block_.rank, block_.src.stride))
             return;
-        const Transfer first = block_in(0);
+        const uint64_t first_dst = parts().dst_pointers[0] + block_.dst.address;
+        const uint64_t first_src = parts().src_pointers[0] + block_.src.address;
         std::vector<uint64_t> &dst = group_.dst_offsets, &src = group_.src_offsets;
         size_t kept = 0;
         for (size_t pair = 0; pair < dst.size(); ++pair) {
-            if (first.dst.address + dst[pair] != first.src.address + src[pair]) {
+            if (first_dst + dst[pair] != first_src + src[pair]) {
                 dst[kept] = dst[pair];
                 src[kept++] = src[pair];
             }
@@ -225,10 +226,12 @@ private:
 
         // Where each buffer meets only its partner, and all in the same way, one speaks for all.
         const bool one_for_all = alike && clash_of_covers(0).overlap == Overlap::none;
-        std::vector<Transfer> transfers(one_for_all ? 1 : copy_.buffers);
+        const size_t compared = one_for_all ? 1 : copy_.buffers;
+        std::vector<Transfer> transfers;
+        transfers.reserve(compared); // so that `sides` can point into it
         std::vector<NumberedCopies> sides;
-        for (size_t buffer = 0; buffer < transfers.size(); ++buffer) {
-            point_at_offsets(transfers[buffer] = block_in(buffer));
+        for (size_t buffer = 0; buffer < compared; ++buffer) {
+            point_at_offsets(append_block(transfers, buffer));
             sides.push_back({&transfers[buffer], 0, true, false});
             sides.push_back({&transfers[buffer], pairs, false, true});
         }
@@ -259,9 +262,9 @@ private:
         fail(refusal);
     }
 
-    // Block 0 of a buffer.
-    Transfer block_in(size_t buffer) const {
-        Transfer transfer = block_;
+    // Block 0 of a buffer, made in place: a transfer is large.
+    Transfer &append_block(std::vector<Transfer> &transfers, size_t buffer) const {
+        Transfer &transfer = transfers.emplace_back(block_);
         transfer.dst.address += parts().dst_pointers[buffer];
         transfer.src.address += parts().src_pointers[buffer];
         return transfer;
@@ -293,7 +296,7 @@ private:
     void make_transfers() {
         group_.transfers.reserve(copy_.buffers);
         for (size_t buffer = 0; buffer < copy_.buffers; ++buffer) {
-            Transfer &transfer = group_.transfers.emplace_back(block_in(buffer));
+            Transfer &transfer = append_block(group_.transfers, buffer);
             transfer.src.place = place_buffer(src_, buffer, parts().src_pointers[buffer]);
             transfer.dst.place = place_buffer(dst_, buffer, parts().dst_pointers[buffer]);
             if (parts().on_device)
