@@ -151,6 +151,53 @@ CAPPED(below_the_limit_a_plan_stays_in_proportion) {
     free(offsets);
 }
 
+/* Each copy has another size than its neighbour, the costliest case for memory. */
+CAPPED(below_the_limit_a_list_stays_in_proportion) {
+    enum { COPIES = 1 << 16 };
+    static uint64_t offsets[COPIES];
+    static void *dsts[COPIES];
+    static const void *srcs[COPIES];
+    static size_t sizes[COPIES];
+    for (size_t i = 0; i < COPIES; i++)
+        offsets[i] = 16 * i;
+    random_shuffle(offsets, COPIES);
+    for (size_t i = 0; i < COPIES; i++) {
+        dsts[i] = device_dst + offsets[i];
+        srcs[i] = device_dst + offsets[i] + 8;
+        sizes[i] = 1 + i % 8;
+    }
+    srcs[COPIES - 1] = dsts[COPIES / 2];
+    EXPECT_STATUS(PC_ERR_OVERLAP, pc_memcpy_batch(dsts, srcs, sizes, COPIES, 0, NULL, &last_error));
+    EXPECT(last_error.index == COPIES - 1 && last_error.other_index == COPIES / 2);
+    EXPECT_LIMIT(pc_memcpy_batch(dsts, srcs, sizes, SIZE_MAX, 0, NULL, &last_error), "2^24");
+}
+
+/* A bit for each block that the buffers hold would take 2 GiB. */
+CAPPED(an_indexed_copy_costs_by_its_pairs_and_not_its_blocks) {
+    enum { PAIRS = 1 << 19 };
+    static uint64_t values[PAIRS];
+    for (size_t i = 0; i < PAIRS; i++)
+        values[i] = i * (vast_bytes / PAIRS);
+    random_shuffle(values, PAIRS);
+    values[PAIRS - 1] = values[PAIRS / 2];
+    const pc_memcpynd_params block = {.struct_size = sizeof block,
+                                      .element_size = 1,
+                                      .src_size = vast_bytes,
+                                      .dst_size = vast_bytes};
+    const pc_indices list = {values, sizeof *values, PC_MEMORY_HOST, 1, vast_bytes};
+    pc_indexed_params indices = {
+        .struct_size = sizeof indices, .dst = list, .src = list, .count = PAIRS};
+    void *dst = device_dst;
+    const void *src = device_src;
+    EXPECT_STATUS(PC_ERR_OVERLAP,
+                  pc_memcpy_indexed(&dst, &src, 1, &block, &indices, NULL, &last_error));
+    EXPECT(last_error.index == PAIRS - 1 && last_error.other_index == PAIRS / 2);
+    EXPECT_LIMIT(pc_memcpy_indexed(&dst, &src, SIZE_MAX, &block, &indices, NULL, &last_error),
+                 "2^16");
+    indices.count = UINT64_MAX;
+    EXPECT_LIMIT(pc_memcpy_indexed(&dst, &src, 1, &block, &indices, NULL, &last_error), "2^30");
+}
+
 static void *reserve(size_t bytes, int access) {
     void *pages = mmap(NULL, bytes, access, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     EXPECT(pages != MAP_FAILED);
@@ -171,6 +218,8 @@ int main(void) {
         cmocka_unit_test(work_to_decide_overlap_within_a_copy),
         cmocka_unit_test(work_to_decide_overlap_in_a_plan),
         cmocka_unit_test(below_the_limit_a_plan_stays_in_proportion),
+        cmocka_unit_test(below_the_limit_a_list_stays_in_proportion),
+        cmocka_unit_test(an_indexed_copy_costs_by_its_pairs_and_not_its_blocks),
     };
     return RUN_TESTS(tests);
 }
