@@ -3,9 +3,20 @@
 #include <algorithm>
 
 namespace pitchcopy {
+namespace {
+
+// Unlike std::tolower, the same in every locale.
+char ascii_lower(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+} // namespace
 
 bool parse_switch(std::string_view value) noexcept {
-    return !value.empty() && value != "0";
+    constexpr std::string_view off[] = {"", "0", "off", "no", "false"};
+    return std::ranges::none_of(off, [&](std::string_view word) {
+        return std::ranges::equal(value, word, {}, ascii_lower);
+    });
 }
 
 std::vector<std::string> parse_paths(std::string_view value) {

@@ -8,7 +8,7 @@
 
 namespace pitchcopy {
 
-// PITCHCOPY_LOG: off when empty or "0".
+// PITCHCOPY_LOG: off when empty, "0", "off", "no" or "false", in any letter case.
 bool parse_switch(std::string_view value) noexcept;
 
 // PITCHCOPY_BACKENDS: separated by colons. Empty entries are dropped.

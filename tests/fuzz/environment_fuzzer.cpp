@@ -6,6 +6,7 @@
 #include <pitchcopy/mock.h>
 
 #include <algorithm>
+#include <cctype>
 #include <optional>
 
 using namespace fuzz;
@@ -77,7 +78,12 @@ bool is_byte_count(Text text) {
 }
 
 void check_library(const Text &value) {
-    REQUIRE(pitchcopy::parse_switch(value) == (value != "0" && !value.empty()));
+    Text lower = value;
+    for (char &letter : lower)
+        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    const bool off =
+        lower.empty() || lower == "0" || lower == "off" || lower == "no" || lower == "false";
+    REQUIRE(pitchcopy::parse_switch(value) == !off);
     std::vector<Text> paths = split(value, ':');
     std::erase(paths, Text());
     REQUIRE(pitchcopy::parse_paths(value) == paths);

@@ -43,6 +43,8 @@ pc_status add_with(pc_status (*alter)(pc_backend &)) {
 void variables_have_a_plain_grammar(void **) {
     assert_true(parse_switch("1"));
     assert_false(parse_switch("0") || parse_switch(""));
+    assert_false(parse_switch("off") || parse_switch("No") || parse_switch("FALSE"));
+    assert_true(parse_switch("on") && parse_switch("Yes") && parse_switch("offer"));
     assert_true(parse_paths(":a b::/c:") == (std::vector<std::string>{"a b", "/c"}));
 }
 
