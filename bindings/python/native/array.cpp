@@ -66,7 +66,7 @@ void read_axes(Array &array, PyObject *layout) {
 } // namespace
 
 std::string Name::text() const {
-    return index < 0 ? argument : argument + ("[" + std::to_string(index) + "]");
+    return index < 0 ? argument : std::string(argument) + '[' + std::to_string(index) + ']';
 }
 
 void Element::set(PyObject *tuple) {

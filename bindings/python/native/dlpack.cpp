@@ -6,6 +6,17 @@
 namespace pitchcopy::python {
 namespace {
 
+// The layouts of DLPack's major version 1.
+struct Tensor {
+    void *data;
+    int32_t device_type, device;
+    int32_t rank;
+    uint8_t type_code, bits;
+    uint16_t lanes;
+    const int64_t *shape, *strides;
+    uint64_t byte_offset;
+};
+
 struct ManagedTensor {
     Tensor tensor;
     void *manager;

@@ -6,8 +6,8 @@ namespace {
 // pc_memcpy_batch is told neither a side's kind of memory nor its size. So the driver must be sure
 // to find the right kind, and a stated size must not be needed to span two pinned ranges.
 bool needs_no_description(const Array &array) {
-    // A tensor whose storage was freed has its offset for an address. The driver would take that
-    // for pageable memory, so low addresses are declared as the device's, which gets them checked.
+    // DLPack gives a tensor whose storage was freed its offset for an address. The driver would
+    // take that for pageable memory, so low addresses are declared as the device's, and so checked.
     constexpr uint64_t past_any_offset = uint64_t{1} << 40;
     const Kind kind = array.placement.kind;
     if (array.placement.memory == PC_MEMORY_DEVICE)

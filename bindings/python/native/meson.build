@@ -8,6 +8,7 @@ native_sources = files(
   'elements.cpp',
   'indexed.cpp',
   'indices.cpp',
+  'libtorch.cpp',
   'list.cpp',
   'module.cpp',
   'ndarrays.cpp',

@@ -54,7 +54,7 @@ Reference copy_indexed(Arguments arguments) {
 }
 
 Reference use_tensors(Arguments arguments) {
-    python::use_tensors(arguments[0], arguments[1]);
+    python::use_tensors(arguments[0]);
     return none();
 }
 
@@ -214,7 +214,7 @@ PyMODINIT_FUNC PyInit__native() { // NOLINT(bugprone-reserved-identifier): CPyth
         method<unpack::copy_views, 4>("copy_views"),
         method<unpack::copy_many, 5>("copy_many"),
         method<unpack::copy_indexed, 2>("copy_indexed"),
-        method<unpack::use_tensors, 2>("use_tensors"),
+        method<unpack::use_tensors, 1>("use_tensors"),
         method<unpack::use_ndarrays, 1>("use_ndarrays"),
         method<unpack::use_cupy_arrays, 2>("use_cupy_arrays"),
         method<unpack::buffer_address, 1>("buffer_address"),

@@ -8,6 +8,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 
 namespace pitchcopy::python {
 
@@ -65,10 +66,6 @@ Reference call(PyObject *function, Objects... arguments) {
     return owned(PyObject_CallFunctionObjArgs(function, arguments..., nullptr));
 }
 
-inline Reference call_method(PyObject *object, PyObject *name) {
-    return owned(PyObject_CallMethodObjArgs(object, name, nullptr));
-}
-
 inline PyObject *type_of(PyObject *object) {
     return reinterpret_cast<PyObject *>(Py_TYPE(object));
 }
@@ -102,6 +99,13 @@ inline Reference tuple_of(const int64_t *values, int count) {
     Reference tuple = owned(PyTuple_New(count));
     for (int i = 0; i < count; ++i)
         PyTuple_SetItem(tuple.get(), i, checked(PyLong_FromLongLong(values[i])));
+    return tuple;
+}
+
+inline Reference tuple_of(std::span<PyObject *const> objects) {
+    Reference tuple = owned(PyTuple_New(std::ssize(objects)));
+    for (Py_ssize_t i = 0; i < std::ssize(objects); ++i)
+        PyTuple_SetItem(tuple.get(), i, Py_NewRef(objects[i]));
     return tuple;
 }
 

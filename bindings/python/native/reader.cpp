@@ -2,8 +2,6 @@
 
 #include "ndarrays.hpp"
 
-#include <iterator>
-
 namespace pitchcopy::python {
 namespace {
 
@@ -22,20 +20,17 @@ void name_the_item(const Name &name) {
 } // namespace
 
 void Reader::Objects::add(PyObject *object) {
-    if (count_ < std::size(first_))
-        first_[count_] = object;
+    if (count_ == few_.size())
+        many_.assign(few_.begin(), few_.end());
+    if (count_ < few_.size())
+        few_[count_] = object;
     else
-        rest_.push_back(object);
+        many_.push_back(object);
     ++count_;
 }
 
-Reference Reader::Objects::tuple() const {
-    Reference all = owned(PyTuple_New(static_cast<Py_ssize_t>(count_)));
-    for (size_t i = 0; i < count_; ++i) {
-        PyObject *object = i < std::size(first_) ? first_[i] : rest_[i - std::size(first_)];
-        PyTuple_SetItem(all.get(), static_cast<Py_ssize_t>(i), Py_NewRef(object));
-    }
-    return all;
+std::span<PyObject *const> Reader::Objects::all() const {
+    return {count_ <= few_.size() ? few_.data() : many_.data(), count_};
 }
 
 PyObject *Reader::array_or_tuple(PyObject *given, const char *name) {
@@ -99,9 +94,9 @@ void Reader::read(PyObject *object, const Name &name, Access access, Array &arra
 }
 
 void Reader::run(const Run &body) {
-    order_.run(body, [this] { return keepers_.tuple(); });
-    if (!written_tensors_.empty())
-        bump_versions(written_tensors_.tuple().get());
+    order_.run(body, [this] { return tuple_of(keepers_.all()); });
+    if (!written_tensors_.all().empty())
+        bump_versions(written_tensors_.all());
 }
 
 } // namespace pitchcopy::python

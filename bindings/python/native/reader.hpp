@@ -5,6 +5,8 @@
 #include "order.hpp"
 #include "tensors.hpp"
 
+#include <array>
+
 namespace pitchcopy::python {
 
 // What the objects given to a Reader are: arrays, or the `View`s that _views.py made of them.
@@ -33,17 +35,16 @@ private:
     // Returns the tensor behind the array, if there is one.
     PyObject *describe(PyObject *object, Array &array);
 
-    // Borrowed objects. The first two need no allocation, which a tiny copy would notice.
+    // Borrowed objects. A few need no allocation, which a tiny copy would notice.
     class Objects {
     public:
         void add(PyObject *object);
-        bool empty() const { return count_ == 0; }
-        Reference tuple() const;
+        std::span<PyObject *const> all() const;
 
     private:
         size_t count_ = 0;
-        PyObject *first_[2] = {};
-        std::vector<PyObject *> rest_;
+        std::array<PyObject *, 4> few_{};
+        std::vector<PyObject *> many_;
     };
 
     Order order_;

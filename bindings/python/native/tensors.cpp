@@ -1,115 +1,53 @@
 #include "tensors.hpp"
 
+#include "dlpack.hpp"
 #include "elements.hpp"
+#include "libtorch.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <array>
 
 namespace pitchcopy::python {
 namespace {
 
-// A property or a method of torch.Tensor. Finding it by name for each tensor would cost as much as
-// calling it.
-class TensorProperty {
-public:
-    void find(PyObject *type, const char *name) {
-        descriptor_ = checked(PyObject_GetAttrString(type, name));
-        get_ =
-            reinterpret_cast<descrgetfunc>(PyType_GetSlot(Py_TYPE(descriptor_), Py_tp_descr_get));
-        if (get_ == nullptr)
-            fail(PyExc_TypeError, "torch.Tensor.%s has been replaced by a plain value", name);
-    }
-    Reference operator()(PyObject *tensor) const {
-        return owned(get_(descriptor_, tensor, type_of(tensor)));
-    }
-
-private:
-    PyObject *descriptor_ = nullptr;
-    descrgetfunc get_ = nullptr;
-};
-
-class TensorMethod {
-public:
-    void find(PyObject *type, PyObject *sample, const char *name) {
-        name_ = interned(name);
-        // Bound through the type, since the sample may be of a subclass that overrides it.
-        TensorProperty method;
-        method.find(type, name);
-        const Reference bound = method(sample);
-        if (PyCFunction_Check(bound.get()) != 0 && PyCFunction_GetFlags(bound.get()) == METH_NOARGS)
-            function_ = PyCFunction_GetFunction(bound.get());
-    }
-    Reference operator()(PyObject *object) const {
-        return function_ != nullptr ? owned(function_(object, nullptr))
-                                    : call_method(object, name_);
-    }
-
-private:
-    PyObject *name_ = nullptr;
-    PyCFunction function_ = nullptr; // null if someone has replaced the method
-};
-
 struct {
     PyObject *bump_versions, *is_grad_enabled, *forward_ad_globals, *current_level;
-    PyObject *tensor_type, *parameter_type; // null without the exchange API
+    PyObject *tensor_type, *parameter_type; // null if this PyTorch cannot be read here
     const ExchangeApi *api;
-    TensorProperty dtype, requires_grad;
-    TensorMethod is_neg, is_conj, untyped_storage;
-    PyObject *data_ptr, *nbytes;
-    // From _find_lazy_keys in _torch.py. The bits are 0 if it found nothing.
-    uint64_t keys_offset, lazy_keys;
 } torch;
 
-// A tensor's first field, which in every PyTorch so far points to its TensorImpl.
-uintptr_t impl_of(PyObject *tensor) {
-    uintptr_t impl = 0;
-    std::memcpy(&impl, tensor + 1, sizeof impl);
-    return impl;
-}
-
-bool is_lazy_view(PyObject *tensor, const Tensor &described) {
-    if (torch.lazy_keys != 0) {
-        const auto *keys = reinterpret_cast<const uint64_t *>(impl_of(tensor) + torch.keys_offset);
-        return (*keys & torch.lazy_keys) != 0;
-    }
-    return torch.is_neg(tensor).get() != Py_False ||
-           (described.type_code == type_complex && torch.is_conj(tensor).get() != Py_False);
-}
-
-bool decline_tensor() {
-    PyErr_Clear();
-    return false;
+// Null if the tensor's dtype is refused.
+const Element *element_of(PyObject *tensor, int32_t scalar_type) {
+    // Never destroyed, since the interpreter is gone by the time that static destructors run.
+    static auto &known = *new std::array<Element, 128>;
+    if (static_cast<size_t>(scalar_type) >= known.size())
+        return nullptr;
+    Element &element = known[scalar_type];
+    if (element.object)
+        return &element;
+    // That may run Python code, after which the caller's fields are stale. The next tensor gains.
+    find_element(owned(PyObject_GetAttrString(tensor, "dtype")).get(), element);
+    return nullptr;
 }
 
 } // namespace
 
-void use_tensors(PyObject *hooks, PyObject *sample) {
+void use_tensors(PyObject *hooks) {
     if (torch.bump_versions != nullptr)
         return;
-    PyObject *type = item(hooks, 0), *capsule = item(hooks, 2);
     torch.bump_versions = Py_NewRef(item(hooks, 3));
+    PyObject *capsule = item(hooks, 2);
     constexpr const char *name = "dlpack_exchange_api";
     if (PyCapsule_IsValid(capsule, name) == 0)
         return;
     torch.api = static_cast<const ExchangeApi *>(PyCapsule_GetPointer(capsule, name));
-    if (torch.api->major != 1 || torch.api->borrow_tensor == nullptr)
+    if (torch.api->major != 1 || !libtorch::load(item(hooks, 6)))
         return;
     torch.is_grad_enabled = Py_NewRef(item(hooks, 4));
     torch.forward_ad_globals = Py_NewRef(item(hooks, 5));
     torch.current_level = interned("_current_level");
-    torch.dtype.find(type, "dtype");
-    torch.requires_grad.find(type, "requires_grad");
-    torch.is_neg.find(type, sample, "is_neg");
-    torch.is_conj.find(type, sample, "is_conj");
-    torch.untyped_storage.find(type, sample, "untyped_storage");
-    torch.data_ptr = interned("data_ptr");
-    torch.nbytes = interned("nbytes");
-    if (PyObject *keys = item(hooks, 6); keys != Py_None) {
-        torch.keys_offset = as_unsigned(item(keys, 0), "offset");
-        torch.lazy_keys = PyLong_AsUnsignedLongLongMask(item(keys, 1));
-    }
     torch.parameter_type = Py_NewRef(item(hooks, 1));
-    torch.tensor_type = Py_NewRef(type);
+    torch.tensor_type = Py_NewRef(item(hooks, 0));
 }
 
 bool is_plain_tensor(PyObject *object) {
@@ -119,21 +57,22 @@ bool is_plain_tensor(PyObject *object) {
 void prefetch_tensors(PyObject *tuple) {
     // Further ahead, the first would be evicted before they are read.
     constexpr Py_ssize_t most_tensors = 2048;
-    constexpr size_t line_bytes = 64, described_bytes = 192;
     const Py_ssize_t count = std::min(length(tuple), most_tensors);
-    for (Py_ssize_t i = 0; i < count; ++i) {
-        PyObject *object = item(tuple, i);
-        if (!is_plain_tensor(object))
-            continue;
-        // A prefetch may name any address, so this is harmless in any PyTorch.
-        const uintptr_t described = impl_of(object);
-        for (size_t offset = 0; offset <= described_bytes; offset += line_bytes)
-            __builtin_prefetch(reinterpret_cast<void *>(described + offset));
+    for (const auto prefetch : {libtorch::prefetch_fields, libtorch::prefetch_storage}) {
+        for (Py_ssize_t i = 0; i < count; ++i) {
+            if (PyObject *object = item(tuple, i); is_plain_tensor(object))
+                prefetch(object);
+        }
     }
 }
 
-void bump_versions(PyObject *tensors) {
-    call(torch.bump_versions, tensors);
+void bump_versions(std::span<PyObject *const> tensors) {
+    if (torch.tensor_type != nullptr) {
+        std::ranges::for_each(tensors, libtorch::prefetch_version);
+        std::ranges::for_each(tensors, libtorch::bump_version);
+    } else {
+        call(torch.bump_versions, tuple_of(tensors).get());
+    }
 }
 
 bool TensorReader::autograd_would_record(PyObject *tensor) {
@@ -144,83 +83,61 @@ bool TensorReader::autograd_would_record(PyObject *tensor) {
     }
     if (*forward_mode_)
         return true;
-    if (grad_enabled_ == false || torch.requires_grad(tensor).get() == Py_False)
+    if (grad_enabled_ == false || !libtorch::requires_grad(tensor))
         return false;
     grad_enabled_ = is_true(call(torch.is_grad_enabled).get());
     return *grad_enabled_;
 }
 
-bool TensorReader::find_stream(int32_t device) {
-    if (device == device_)
-        return true;
-    void *current = nullptr;
-    if (torch.api->current_stream(device_cuda, device, &current) != 0)
-        return decline_tensor();
-    device_ = device;
-    stream_ = reinterpret_cast<pc_stream>(current);
-    return true;
-}
-
-bool TensorReader::read_element(PyObject *tensor, const Tensor &described, Element &element) {
-    const uint32_t type =
-        uint32_t{described.lanes} << 16 | described.bits << 8 | described.type_code;
-    // DLPack gives torch.uint4 and its like as bytes, so for those only the dtype tells.
-    if (type != latest_type_ || described.bits == 8) {
-        if (!find_element(torch.dtype(tensor).get(), latest_element_))
-            return false;
-        latest_type_ = type;
-    }
-    element = latest_element_;
-    return true;
-}
-
 bool TensorReader::read(PyObject *tensor, Array &array) {
-    Tensor described{};
-    if (torch.api->borrow_tensor(tensor, &described) != 0)
-        return decline_tensor();
-    const bool on_gpu = described.device_type == device_cuda;
-    if ((!on_gpu && described.device_type != device_cpu) || described.rank > most_axes ||
-        (described.rank != 0 && described.strides == nullptr))
+    libtorch::Fields fields{};
+    if (autograd_would_record(tensor) || !libtorch::read(tensor, fields) || fields.rank > most_axes)
         return false;
-    array.address = reinterpret_cast<uintptr_t>(described.data) + described.byte_offset;
-    array.rank = described.rank;
-    const int element_size = described.bits * described.lanes / 8;
+    const Element *element = element_of(tensor, fields.scalar_type);
+    if (element == nullptr)
+        return false;
+    array.element = *element;
+    array.address = reinterpret_cast<uintptr_t>(fields.data);
+    array.rank = static_cast<int>(fields.rank);
     for (int axis = 0; axis < array.rank; ++axis) {
-        array.extent[axis] = described.shape[axis];
-        if (__builtin_mul_overflow(described.strides[axis], element_size, &array.stride[axis]))
+        array.extent[axis] = fields.sizes[axis];
+        if (__builtin_mul_overflow(fields.strides[axis], element->size, &array.stride[axis]))
             return false;
     }
-    if (!read_element(tensor, described, array.element) ||
-        (array.address == 0 && !array.is_empty()) || autograd_would_record(tensor) ||
-        is_lazy_view(tensor, described))
+    // A storage can shrink under its tensor. An empty tensor has no address to tell its storage by.
+    const uint64_t storage = array.address - fields.storage_offset * element->size;
+    if (!array.is_empty() && (storage == 0 || !array.try_bound(storage, fields.storage_bytes)))
         return false;
-
-    if (on_gpu) {
-        if (!find_stream(described.device))
-            return false;
-        array.place_on_device(device_, stream_, true);
-        return true;
-    }
-    place_on_host(tensor, array);
+    if (fields.device >= 0)
+        return place_on_device(fields.device, array);
+    place_on_host(storage, array);
     return true;
 }
 
-// A storage can shrink under its tensor, and no allocation bounds host memory.
-void TensorReader::place_on_host(PyObject *tensor, Array &array) {
-    if (array.try_bound(pinned_start_, pinned_bytes_)) {
-        array.placement = pinned_placement_;
+bool TensorReader::place_on_device(int32_t device, Array &array) {
+    if (on_device_ && on_device_->device == device) {
+        array.placement = *on_device_;
+        return true;
+    }
+    void *current = nullptr;
+    if (torch.api->current_stream(device_cuda, device, &current) != 0) {
+        PyErr_Clear();
+        return false;
+    }
+    array.place_on_device(device, reinterpret_cast<pc_stream>(current), true);
+    on_device_ = array.placement;
+    return true;
+}
+
+void TensorReader::place_on_host(uint64_t storage, Array &array) {
+    // Only a pinned answer is reused: a storage may be pinned in part.
+    if (storage == host_storage_ && on_host_.kind == Kind::pinned) {
+        array.placement = on_host_;
         return;
     }
-    const Reference storage = torch.untyped_storage(tensor);
-    const uint64_t start = as_unsigned(call_method(storage.get(), torch.data_ptr).get(), "address");
-    const uint64_t bytes = as_unsigned(call_method(storage.get(), torch.nbytes).get(), "size");
-    array.bound(start, bytes);
     array.place_on_host();
-    if (array.placement.kind == Kind::pinned) {
-        pinned_start_ = start;
-        pinned_bytes_ = bytes;
-        pinned_placement_ = array.placement;
-    }
+    host_storage_ = storage;
+    on_host_ = array.placement;
 }
 
 } // namespace pitchcopy::python

@@ -177,6 +177,14 @@ def test_a_parameter_is_written_when_autograd_is_off(write, mode):
     assert parameter.tolist() == [5] * 4
 
 
+@pytest.mark.parametrize("write", WRITERS)
+def test_a_tensor_from_inference_mode_has_no_version_to_bump(write):
+    with torch.inference_mode():
+        dst = torch.zeros(4)
+    write(dst, torch.full((4,), 5.0))
+    assert dst.tolist() == [5] * 4
+
+
 def test_transforms_are_never_dropped():
     dst = torch.zeros(4)
     pitchcopy.copy(dst, dst.clone())
@@ -245,13 +253,19 @@ def test_views_of_one_pinned_storage_are_each_bounded(gpu):
     assert np.array_equal(gpu.download(dst), whole.view(4, 3).T)
 
 
-def test_a_storage_that_shrank_is_refused():
-    dst, plan = torch.zeros(64), pitchcopy.Plan()
+@pytest.mark.parametrize("bytes_left", [0, 16, 256])
+@pytest.mark.parametrize("memory", ["cpu", "cuda"])
+def test_a_storage_that_shrank_is_refused(request, memory, bytes_left):
+    if memory == "cuda":
+        request.getfixturevalue("cuda")
+    dst, plan = torch.zeros(65, device=memory)[1:], pitchcopy.Plan()
+    pitchcopy.copy(dst, torch.ones(64))
     plan.add(dst, torch.ones(64))
-    dst.untyped_storage().resize_(16)
-    with pytest.raises(pitchcopy.Error) as refusal:
-        pitchcopy.copy(dst, torch.ones(64))
-    assert refusal.value.status is pitchcopy.Status.OUT_OF_BOUNDS
+    dst.untyped_storage().resize_(bytes_left)
+    for copy in (pitchcopy.copy, lambda *pair: pitchcopy.copy_many(*zip(pair, strict=True))):
+        with pytest.raises(pitchcopy.Error) as refusal:
+            copy(dst, torch.ones(64))
+        assert refusal.value.status is pitchcopy.Status.OUT_OF_BOUNDS
     with pytest.raises(ValueError, match="resized"):
         plan.run()
 

@@ -1,6 +1,5 @@
 """PyTorch's tensors, whose protocols tell neither their stream nor their storage."""
 
-import ctypes
 import sys
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -9,9 +8,7 @@ from typing import Any, NamedTuple
 from . import _elements, _native
 from ._description import Gpu, View
 from ._errors import Error, Status
-
-# PyTorch asserts at compile time that a TensorImpl is no larger.
-_MOST_IMPL_BYTES = 208
+from ._torch_internals import Internals, find_internals
 
 
 class Hooks(NamedTuple):
@@ -23,36 +20,7 @@ class Hooks(NamedTuple):
     bump_versions: Callable[[Iterable[object]], None]
     is_grad_enabled: Callable[[], bool]
     forward_ad_globals: dict[str, object]
-    lazy_keys: tuple[int, int] | None
-
-
-def _find_lazy_keys(torch: Any) -> tuple[int, int] | None:
-    """Where a TensorImpl keeps its dispatch keys, and which of their bits make it a lazy view.
-
-    `is_neg()` releases the GIL, so a list of tensors would queue hundreds of times behind any busy
-    thread. The layout is not assumed but found, by comparing memory with PyTorch's own answers for
-    three tensors. If it is not found, the extension calls `is_neg()` after all.
-    """
-
-    def word_at(address: int) -> int:
-        return ctypes.c_uint64.from_address(address).value
-
-    try:
-        plain = torch.empty(1, dtype=torch.complex64, device="cpu")
-        probes = plain, plain._neg_view(), plain.conj()
-        keys = [torch._C._dispatch_keys(probe).raw_repr() for probe in probes]
-        impls = [probe._cdata for probe in probes]
-    except (AttributeError, RuntimeError, TypeError):
-        return None
-    negated, conjugated = keys[0] ^ keys[1], keys[0] ^ keys[2]
-    bits_are_clear = negated.bit_count() == conjugated.bit_count() == 1 and negated != conjugated
-    first_fields = [word_at(id(probe) + object.__basicsize__) for probe in probes]
-    if not bits_are_clear or keys[0] & (negated | conjugated) or first_fields != impls:
-        return None
-    for offset in range(0, _MOST_IMPL_BYTES, 8):
-        if [word_at(impl + offset) for impl in impls] == keys:
-            return offset, negated | conjugated
-    return None
+    internals: Internals | None
 
 
 @cache
@@ -75,7 +43,7 @@ def hooks() -> Hooks:
         bump,
         torch.is_grad_enabled,
         vars(torch.autograd.forward_ad),
-        _find_lazy_keys(torch),
+        find_internals(torch),
     )
 
 
@@ -103,7 +71,7 @@ def _check_meaning(torch: Any, tensor: Any) -> None:
 
 def read_tensor(tensor: Any, _stream: int | None) -> View:
     torch = sys.modules["torch"]
-    _native.use_tensors(hooks(), tensor)
+    _native.use_tensors(hooks())
     _check_meaning(torch, tensor)
     gpu = None
     if tensor.is_cuda:
