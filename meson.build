@@ -72,10 +72,10 @@ libdir = get_option('libdir')
 bindir_to_libdir = get_option('prefix') / libdir
 in_python_package = get_option('python_package')
 if in_python_package
-  python_package = import('python').find_installation(pure: false).get_install_dir() / 'pitchcopy'
-  bindir = python_package / 'bin'
-  libdir = python_package / 'lib'
-  bindir_to_libdir = '../lib'
+  # In a wheel, bindir is the scripts folder and datadir is its parent. The command could not find
+  # site-packages from there without starting Python, so its files are not in the package.
+  libdir = get_option('datadir') / 'libexec/pitchcopy'
+  bindir_to_libdir = '../libexec/pitchcopy'
 elif not fs.is_absolute(bindir) and not fs.is_absolute(libdir)
   bindir_to_libdir = libdir
   foreach _ : bindir.split('/')

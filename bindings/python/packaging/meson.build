@@ -1,4 +1,4 @@
-# Builds the library, the preload, the mocks and the command into the package.
+# Builds the library, the preload, the mocks and the command into the wheel.
 
 # The folder of one of NVIDIA's Python packages, or nothing if it is not installed. Then the
 # library's build looks for a Toolkit, and fails if it finds no nvcc.
@@ -18,9 +18,11 @@ library = subproject('pitchcopy', version: meson.project_version(), default_opti
 })
 pitchcopy_dep = library.get_variable('pitchcopy_dep')
 
-# pyproject.toml would declare the command for every build, and in one against the system's library
-# pip could then write it over the real command.
-install_data('entry_points.txt',
-  install_dir: python.get_install_dir() / 'pitchcopy-@0@.dist-info'.format(meson.project_version()),
+# The command's files lie outside the package, which has a library of its own and so imports from
+# wherever it is put.
+custom_target(input: library.get_variable('pitchcopy_lib'), output: '@PLAINNAME@',
+  command: ['cp', '@INPUT@', '@OUTPUT@'],
+  install: true,
+  install_dir: python.get_install_dir() / 'pitchcopy/lib',
   install_tag: 'python-runtime',
 )
