@@ -128,7 +128,7 @@ void IndexedCopy::read_count(Reader &reader, PyObject *count) {
     Array array;
     read_single_integer(reader, count, "count", Access::read, array);
     if (array.placement.memory != PC_MEMORY_DEVICE)
-        fail(PyExc_ValueError, "count is on the host: %s", "pass that many indices instead");
+        fail(PyExc_ValueError, "count is on the host: pass that many indices instead");
     if (integer_kind(array.element) != 'i' || array.element.size < 4)
         fail(PyExc_TypeError, "count holds %S, not int32 or int64", array.element.name());
     common_.device_count = reinterpret_cast<void *>(array.address);
@@ -143,7 +143,7 @@ void IndexedCopy::read_rejected(Reader &reader, PyObject *rejected) {
     if (integer_kind(array.element) == 0 || array.element.size != sizeof *common_.rejected)
         fail(PyExc_TypeError, "rejected holds %S, not int64 or uint64", array.element.name());
     if (!array.writable)
-        fail(PyExc_ValueError, "%s is read-only", "rejected");
+        fail(PyExc_ValueError, "rejected is read-only");
     common_.rejected = reinterpret_cast<uint64_t *>(array.address);
 }
 

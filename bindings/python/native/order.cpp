@@ -29,7 +29,7 @@ Options::Options(PyObject *const *values)
     library.max_host_threads = as_unsigned(values[3], "max_host_threads", UINT32_MAX);
     library.flags = is_true(values[4]) ? PC_FLAG_NO_KERNELS : 0;
     if (blocking && deferred)
-        fail(PyExc_ValueError, "a copy cannot be both %s and %s", "blocking", "deferred");
+        fail(PyExc_ValueError, "a copy cannot be both blocking and deferred");
 }
 
 Options::Options(PyObject *tuple)
