@@ -69,6 +69,33 @@ def test_fill_of_a_type_known_by_name_alone(gpu, value):
     assert np.asarray(array).tobytes() == expected.tobytes()
 
 
+@pytest.mark.parametrize(
+    "name, fits, value, error",
+    [
+        (">i2", -32768, np.int64(70000), OverflowError),
+        (">f4", float("inf"), 1e300, OverflowError),
+        (">c8", 1j, 1e300j, OverflowError),
+        ("g", 1.5, None, TypeError),
+        ("g", 1e300, "1.5", TypeError),
+        ("G", 1j, "1.5", TypeError),
+        ("i8", 5, np.timedelta64(5, "ns"), TypeError),
+        ("int4", -8, 100, OverflowError),
+        ("int4", 7, 1.5, TypeError),
+        ("bfloat16", 2.0**127, 3.4e38, OverflowError),
+        ("float8_e4m3fn", 448, float("inf"), OverflowError),
+        ("float4_e2m1fn", 6, 11, OverflowError),
+        ("float4_e2m1fn", 0.5, float("nan"), OverflowError),
+    ],
+)
+def test_fill_is_as_strict_for_unusual_numbers(name, fits, value, error):
+    dtype = getattr(pytest.importorskip("ml_dtypes"), name) if len(name) > 3 else name
+    dst = np.zeros(2, dtype)
+    pitchcopy.fill(dst, fits)
+    with pytest.raises(error, match="cannot hold|out of bounds"):
+        pitchcopy.fill(dst, value)
+    assert dst.tolist() == [fits] * 2
+
+
 def test_a_recorded_fill_keeps_its_value(gpu):
     stream = gpu.stream()
     dst = gpu.upload(np.zeros((4, 6), "i8"), stream)
