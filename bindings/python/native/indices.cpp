@@ -23,9 +23,17 @@ void widen(const Array &array, std::vector<int64_t> &values, const char *name) {
     }
 }
 
+// PyTorch's bool scalars pass for integers, so a scalar is asked for its value in Python's types.
+bool is_bool(PyObject *value) {
+    if (PyLong_Check(value) || PyIndex_Check(value) == 0 ||
+        PyObject_HasAttrString(value, "item") == 0)
+        return PyBool_Check(value);
+    return PyBool_Check(owned(PyObject_CallMethod(value, "item", nullptr)).get());
+}
+
 int64_t index_in(PyObject *tuple, size_t position, const char *name) {
     PyObject *value = item(tuple, static_cast<Py_ssize_t>(position));
-    if (PyBool_Check(value))
+    if (is_bool(value))
         fail(PyExc_TypeError, "%s[%zu] is a bool: indices are integers, not a mask", name,
              position);
     if (PyIndex_Check(value) == 0)

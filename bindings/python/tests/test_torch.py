@@ -97,6 +97,23 @@ def test_lazy_views_are_found_in_a_list(dtype):
     assert not dsts.any()
 
 
+def test_the_items_of_a_mask_are_no_indices():
+    dst, src = torch.zeros(2), torch.tensor([5.0, 6.0])
+    with pytest.raises(TypeError, match="not a mask"):
+        pitchcopy.copy_indexed(dst, src, None, list(torch.tensor([True, False])))
+    pitchcopy.copy_indexed(dst, src, None, list(torch.tensor([1, 0])))
+    assert dst.tolist() == [6, 5]
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float8_e4m3fn, torch.float8_e5m2])
+def test_fill_neither_clamps_nor_overflows(dtype):
+    dst, largest = torch.zeros(2, dtype=dtype), torch.finfo(dtype).max
+    pitchcopy.fill(dst, -largest)
+    with pytest.raises(OverflowError, match="cannot hold"):
+        pitchcopy.fill(dst, 1.2 * largest)
+    assert dst.tolist() == [-largest] * 2
+
+
 def test_a_subclass():
     dst = torch.nn.Parameter(torch.zeros(3, 4), requires_grad=False)
     pitchcopy.copy(dst[1:], torch.ones(4, 2).as_subclass(type("Sub", (torch.Tensor,), {})).T)
