@@ -24,7 +24,8 @@ class Info:
 
     Attributes:
         version: The library's.
-        backends: Each back end's name, and what it says of itself.
+        backends: Each back end's name, and what it says of itself. It describes a device's
+            kernels once `prepare` or a copy has loaded them.
         devices: Empty if there is no driver or no device.
         problem: Then, why.
     """
