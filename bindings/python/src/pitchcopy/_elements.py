@@ -146,14 +146,20 @@ def _is_torch_dtype(dtype: object) -> bool:
 
 
 @lru_cache(256)
+def _shared(element: Element) -> Element:
+    """One object for equal types, which the extension then compares by address alone."""
+    return element
+
+
+@lru_cache(256)
 def from_dtype(dtype: Any) -> Element:
     """For a dtype of NumPy or PyTorch. CuPy, JAX and Numba use NumPy's."""
     if not _is_torch_dtype(dtype):
-        return _from_numpy(dtype)
+        return _shared(_from_numpy(dtype))
     name = str(dtype).removeprefix("torch.")
     if name.startswith(("qint", "quint")):
         raise TypeError(f"a copy of {name} elements would lose their scale: use int_repr()")
-    return Element(name, dtype.itemsize)
+    return _shared(Element(name, dtype.itemsize))
 
 
 def from_interface(interface: dict[str, Any], array: object) -> Element:
