@@ -1,6 +1,8 @@
 // Lists, indexed copies, overlap and many axes through pitchcopy.hpp, on the mock or on a GPU.
 #include "harness.hpp"
 
+#include <typeinfo>
+
 namespace {
 
 using Ints = std::vector<int>;
@@ -135,6 +137,13 @@ TEST(a_deferred_upload_needs_a_stream) {
     EXPECT(downloaded(device.view()) == src);
 }
 
+// Code built against an older header may share the process, and with it any inline function of the
+// same linker name.
+TEST(each_layout_of_the_options_has_a_linker_name_of_its_own) {
+    EXPECT(sizeof(pc::Options) == 40);
+    EXPECT(std::string(typeid(pc::Options).name()).find("v1_1") != std::string::npos);
+}
+
 } // namespace
 
 int main() {
@@ -147,6 +156,7 @@ int main() {
         cmocka_unit_test(overlap_may_be_allowed),
         cmocka_unit_test(a_view_may_have_many_axes),
         cmocka_unit_test(a_deferred_upload_needs_a_stream),
+        cmocka_unit_test(each_layout_of_the_options_has_a_linker_name_of_its_own),
     };
     return RUN_TESTS(tests);
 }

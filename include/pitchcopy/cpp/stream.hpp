@@ -40,7 +40,9 @@ private:
 };
 
 // Blocking, on the default stream; or, if made from a stream, asynchronous on that.
-class Options {
+// The tag changes with the layout. Without it, a program and a library built against different
+// releases would share one inline constructor, for objects of two sizes.
+class __attribute__((abi_tag("v1_1"))) Options {
 public:
     Options() noexcept { options_.struct_size = sizeof options_; }
     Options(const Stream &stream) noexcept : Options() { queue_on(stream.get()); }
