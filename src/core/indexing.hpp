@@ -1,5 +1,5 @@
 // What an index means: the rules of pc_memcpy_indexed, for the front end and for a back end that
-// has downloaded device indices. Pure functions; any thread may call them.
+// has downloaded device indices. Any thread may call the functions; each object belongs to one.
 #pragma once
 
 #include "core/index_rules.hpp"
@@ -29,7 +29,8 @@ inline int64_t index_value(const void *values, uint32_t value_size, uint64_t pos
     return wide;
 }
 
-// The block at a position of a list whose values are in host memory; or one of the two above.
+// The block at a position of a list whose values are in host memory, or
+// padding_index or bad_index.
 inline int64_t block_at(const pc_index_list &list, const void *values, uint64_t position,
                         uint32_t flags) {
     if (list.address == 0)

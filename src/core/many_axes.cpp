@@ -158,7 +158,7 @@ void ManyAxes::check_layout() {
     if (overlap == Overlap::none) {
         Transfer transfer = with_offsets();
         transfer.dst.address = 0; // destination strides are positive, so this is the lowest byte
-        const NumberedCopies writes{&transfer, 0, true, false};
+        const NumberedCopies writes = writes_of(transfer, 0);
         overlap = find_clash({&writes, 1}).overlap;
     }
     if (overlap != Overlap::none)
@@ -182,8 +182,16 @@ void ManyAxes::check_copies(void *dst, const void *src) {
         request_.copies_onto_themselves = request_.count;
         return;
     }
-    const NumberedCopies sides[] = {{&transfer, 0, true, false, true},
-                                    {&transfer, 1, false, true, true}};
+    const NumberedCopies sides[] = {{.transfer = &transfer,
+                                     .first_index = 0,
+                                     .writes = true,
+                                     .reads = false,
+                                     .one_number = true},
+                                    {.transfer = &transfer,
+                                     .first_index = 1,
+                                     .writes = false,
+                                     .reads = true,
+                                     .one_number = true}};
     const Overlap overlap = find_clash(sides).overlap;
     request_.overlaps = overlap != Overlap::none;
     if (request_.overlaps && !request_.allow_overlap)

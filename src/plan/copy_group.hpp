@@ -14,11 +14,12 @@ namespace pitchcopy {
 // What only an indexed copy has.
 struct IndexedParts {
     std::vector<uint64_t> dst_pointers, src_pointers;
-    Transfer dst_cover, src_cover; // of every buffer: their offsets are the pointers
+    Transfer dst_cover, src_cover; // see core/cover.hpp; a copy for each buffer, at its pointer
 
     bool on_device; // whether the transfers point at `indexing`
     pc_indexing indexing;
-    std::vector<int64_t> host_values[2]; // behind the pageable lists of `indexing`
+    std::vector<int64_t> dst_host_values,
+        src_host_values; // where `indexing` has a list on the host
 };
 
 struct CopyGroup {

@@ -145,11 +145,13 @@ Clash CopySet::find_clash_among(Regions regions) const {
 }
 
 Needs CopySet::check_between_copies() const {
+    // A group was checked against itself when it was made.
     const bool one_group = groups_.size() == 1 && in_place_.transfers().empty() &&
                            moving_.transfers().size() == groups_[0].group.transfers.size() &&
                            !groups_[0].group.onto_itself;
     if (flags_.promised_disjoint || one_group)
         return needs_;
+    // Covers are far fewer than the blocks that host indices name, and usually settle it.
     if (std::ranges::any_of(groups_, has_host_indices, &NumberedGroup::group) &&
         find_clash_among(Regions::covers).overlap == Overlap::none)
         return needs_;

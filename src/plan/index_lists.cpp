@@ -213,7 +213,7 @@ BlockOffsets read_host_indices(const pc_indexing &indexing) {
         }
         const uint64_t offset = offset_of_block(indexing.dst, dst);
         if (find_repeats && !written.insert(static_cast<uint64_t>(dst)))
-            refuse_repeat(position, position_of_offset(indexing, indexing.dst, offset), dst);
+            refuse_repeat(position, position_writing(indexing, offset), dst);
         offsets.dst.push_back(offset);
         offsets.src.push_back(offset_of_block(indexing.src, src));
     }
@@ -248,12 +248,11 @@ void keep_host_list(pc_indexing &indexing, pc_index_list &list, std::vector<int6
     }
 }
 
-uint64_t position_of_offset(const pc_indexing &indexing, const pc_index_list &list,
-                            uint64_t offset) {
+uint64_t position_writing(const pc_indexing &indexing, uint64_t dst_offset) {
     for (uint64_t position = 0; position < indexing.count; ++position) {
-        if (host_block(indexing, indexing.dst, position) >= 0 &&
-            host_block(indexing, indexing.src, position) >= 0 &&
-            offset_of_block(list, host_block(indexing, list, position)) == offset)
+        const int64_t dst = host_block(indexing, indexing.dst, position);
+        if (dst >= 0 && host_block(indexing, indexing.src, position) >= 0 &&
+            offset_of_block(indexing.dst, dst) == dst_offset)
             return position;
     }
     return PC_NO_INDEX;

@@ -26,14 +26,15 @@ struct BlockOffsets {
     std::vector<uint64_t> dst, src; // from block 0, modulo 2^64
 };
 
-// Both refuse an index out of range, and a destination block that repeats.
-// Reads indices that are all in host memory.
+// Reads indices that are all in host memory. Refuses one out of range, and a destination block that
+// repeats.
 BlockOffsets read_host_indices(const pc_indexing &indexing);
-// Beside device indices: if the list is in host memory, checks it and points it at a copy.
+
+// For a copy that reads something on the device. If `list` is in host memory, points it at a copy
+// of its values, and refuses as read_host_indices does.
 void keep_host_list(pc_indexing &indexing, pc_index_list &list, std::vector<int64_t> &copy);
 
-// The first position whose pair is no padding, and has this offset in `list`. There is one.
-uint64_t position_of_offset(const pc_indexing &indexing, const pc_index_list &list,
-                            uint64_t offset);
+// The first position whose pair is no padding, and writes the block at this offset. There is one.
+uint64_t position_writing(const pc_indexing &indexing, uint64_t dst_offset);
 
 } // namespace pitchcopy

@@ -91,7 +91,7 @@ private:
         sides_may_overlap_ = clash_of_covers(copy_.buffers).overlap != Overlap::none;
         if (!sides_may_overlap_)
             return;
-        const NumberedCopies writes{&parts().dst_cover, 0, true, false};
+        const NumberedCopies writes = writes_of(parts().dst_cover, 0);
         const Clash clash = find_clash({&writes, 1});
         if (clash.overlap == Overlap::found && dst_.exact)
             fail(PC_ERR_OVERLAP, "dsts[%" PRIu64 "] overlaps dsts[%" PRIu64 "]", clash.index,
@@ -100,10 +100,11 @@ private:
             refuse_undecided("the buffers of dsts overlap each other", "");
     }
 
-    // The destinations are numbered from 0. If the sources are too, partners are not compared.
+    // The destinations are numbered from 0, and the sources from `first_source`. With 0 for that, a
+    // buffer's own two sides are not compared.
     Clash clash_of_covers(uint64_t first_source) const {
-        const NumberedCopies covers[] = {{&parts().dst_cover, 0, true, false},
-                                         {&parts().src_cover, first_source, false, true}};
+        const NumberedCopies covers[] = {writes_of(parts().dst_cover, 0),
+                                         reads_of(parts().src_cover, first_source)};
         return find_clash(covers);
     }
 
@@ -113,8 +114,8 @@ private:
         group_.owner = placed.owner;
         parts().on_device = placed.owner != nullptr;
         if (parts().on_device) {
-            keep_host_list(indexing, indexing.src, parts().host_values[0]);
-            keep_host_list(indexing, indexing.dst, parts().host_values[1]);
+            keep_host_list(indexing, indexing.src, parts().src_host_values);
+            keep_host_list(indexing, indexing.dst, parts().dst_host_values);
             group_.needs = PC_FEATURE_INDEXING;
         } else {
             BlockOffsets offsets = read_host_indices(indexing);
@@ -196,7 +197,7 @@ private:
         return true;
     }
 
-    // Only for buffers that are alike.
+    // Needs buffers_are_alike(), so that the first buffer can answer for all.
     void drop_pairs_onto_themselves() {
         if (!std::equal(block_.dst.stride, block_.dst.stride + block_.rank, block_.src.stride))
             return;
@@ -232,8 +233,8 @@ private:
         std::vector<NumberedCopies> sides;
         for (size_t buffer = 0; buffer < compared; ++buffer) {
             point_at_offsets(append_block(transfers, buffer));
-            sides.push_back({&transfers[buffer], 0, true, false});
-            sides.push_back({&transfers[buffer], pairs, false, true});
+            sides.push_back(writes_of(transfers[buffer], 0));
+            sides.push_back(reads_of(transfers[buffer], pairs));
         }
         const Clash clash = find_clash(sides);
         if (clash.overlap == Overlap::none)
@@ -250,7 +251,7 @@ private:
                              "; set PC_ALLOW_OVERLAP, or promise PC_INDEX_DISJOINT");
         const pc_indexing &indexing = parts().indexing;
         const auto position = [&](uint64_t number) {
-            return position_of_offset(indexing, indexing.dst, group_.dst_offsets[number % pairs]);
+            return position_writing(indexing, group_.dst_offsets[number % pairs]);
         };
         const uint64_t reader = position(clash.index), writer = position(clash.other_index);
         Failure refusal = failure(PC_ERR_OVERLAP,

@@ -19,7 +19,7 @@ struct IndexedCopy {
     const pc_indexed_params &indices;
 };
 
-// Uses a cache of its own. A refusal's index is a position in the indices.
+// Ignores placement.cache, and keeps its own. A refusal's index is a position in the indices.
 CopyGroup group_of(IndexedCopy &copy, const Placement &placement);
 
 } // namespace pitchcopy

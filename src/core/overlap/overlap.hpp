@@ -39,6 +39,15 @@ struct NumberedCopies {
     bool one_number = false; // all the copies are `first_index`
 };
 
+// One side alone takes part.
+inline NumberedCopies writes_of(const Transfer &transfer, uint64_t first_index) {
+    return {.transfer = &transfer, .first_index = first_index, .writes = true, .reads = false};
+}
+
+inline NumberedCopies reads_of(const Transfer &transfer, uint64_t first_index) {
+    return {.transfer = &transfer, .first_index = first_index, .writes = false, .reads = true};
+}
+
 struct Clash {
     Overlap overlap;
     uint64_t index, other_index; // index is the later copy
