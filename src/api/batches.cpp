@@ -49,7 +49,7 @@ pc_status pc_memcpy_batchnd(void *const *dsts, const void *const *srcs,
         items(params, count, "params");
         const PlanFlags flags(plan_flags);
         run_strided_list(
-            list, [&](size_t position) { return describe(params_at(params, position)); }, flags,
+            list, [&](size_t position) -> auto & { return params_at(params, position); }, flags,
             read_options(options));
     });
 }

@@ -148,6 +148,18 @@ void check_reads_against_writes(Request &request, uint64_t copy) {
     }
 }
 
+// The checks that depend on where the pointers lie.
+void check_addresses(Request &request) {
+    check_no_wrap(request.src);
+    check_no_wrap(request.dst);
+    request.transfer.src.address += request.src.pointer;
+    request.transfer.dst.address += request.dst.pointer;
+    if (has_array(request.transfer))
+        check_array_boxes(request);
+    else if (request.dst.range().meets(request.src.range()))
+        check_linear_overlap(request);
+}
+
 } // namespace
 
 void check_size(const Region &region) {
@@ -213,14 +225,18 @@ void check_layout(Request &request) {
     set_pointer(request.src, src);
     set_pointer(request.dst, dst);
     check_layout(request);
-    check_no_wrap(request.src);
-    check_no_wrap(request.dst);
-    request.transfer.src.address += request.src.pointer;
-    request.transfer.dst.address += request.dst.pointer;
-    if (has_array(request.transfer))
-        check_array_boxes(request);
-    else if (request.dst.range().meets(request.src.range()))
-        check_linear_overlap(request);
+    check_addresses(request);
+}
+
+void check_at_other_pointers(Request &request, void *dst, const void *src) {
+    request.transfer.src.address -= request.src.pointer;
+    request.transfer.dst.address -= request.dst.pointer;
+    request.transfer.src.place = request.transfer.dst.place = {};
+    request.copies_onto_themselves = 0;
+    request.overlaps = false;
+    set_pointer(request.src, src);
+    set_pointer(request.dst, dst);
+    check_addresses(request);
 }
 
 bool lands_on_itself(const Request &request, uint64_t copy) noexcept {

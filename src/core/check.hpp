@@ -26,6 +26,10 @@ void check_layout(Request &request);
 // true addresses, and simplified unless a side is an array.
 void check_copies(Request &request, void *dst, const void *src);
 
+// The same for a request with no array that has passed check_copies, without checking its layout
+// again. Nothing is kept of its old pointers or their places.
+void check_at_other_pointers(Request &request, void *dst, const void *src);
+
 // Whether the checked request's `copy` would leave every byte as it is.
 bool lands_on_itself(const Request &request, uint64_t copy) noexcept;
 

@@ -68,12 +68,8 @@ void refuse_clash(const Clash &clash) {
     fail(refusal);
 }
 
-const Backend *CopySet::check(Request &request, void *dst, const void *src,
-                              const Placement &placement) const {
-    request.allow_overlap |= flags_.allow_overlap;
-    check_copies(request, dst, src);
-    const Owners owners = place(request, placement);
-    return owner_with(sole_backend(owners.src, "the source", owners.dst, "the destination"));
+const Backend *CopySet::owner_with(Owners of_sides) const {
+    return owner_with(sole_backend(of_sides.src, "the source", of_sides.dst, "the destination"));
 }
 
 const Backend *CopySet::owner_with(const Backend *of_copy) const {

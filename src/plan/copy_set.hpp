@@ -32,9 +32,8 @@ public:
     const Backend *owner() const noexcept { return owner_; } // null while all memory is pageable
     std::span<const Transfer> transfers() const noexcept { return moving_.transfers(); }
 
-    // Checks and places the request, which is not empty. Returns what `owner` would become.
-    const Backend *check(Request &request, void *dst, const void *src,
-                         const Placement &placement) const;
+    // What `owner` would become with a copy whose memory is these back ends'.
+    const Backend *owner_with(Owners of_sides) const;
     const Backend *owner_with(const Backend *of_copy) const;
 
     // Each may move the transfers, but if it fails no copy has changed.

@@ -163,21 +163,41 @@ private:
     LargeVector<uint64_t> dst_offsets_, src_offsets_;
 };
 
-// False, with nothing done, if some copy is not flat, or overlaps itself by a flag of its own.
-bool run_if_flat(const ListPointers &list, const std::function<Request(size_t)> &describe_copy,
-                 PlanFlags flags, const Placement &placement, const pc_options &options) {
-    FlatList flat(list.count, flags, placement);
-    const bool all_flat = for_each_listed(list.count, [&](size_t index) {
-        Request request = describe_copy(index);
-        if (request.empty)
-            return true;
-        request.allow_overlap |= flags.allow_overlap;
-        check_copies(request, list.dsts[index], list.srcs[index]);
-        if (request.transfer.rank != 0 || (request.overlaps && !flags.allow_overlap))
-            return false;
-        flat.add(request, index);
-        return true;
+// Calls `body(request, position)` for each copy, checked unless it is empty, until that returns
+// false. Neighbours often have the same parameters, whose layout is then worked out once.
+template <class Body>
+bool for_each_request(const ListPointers &list, const ParamsAt &params_at, PlanFlags flags,
+                      Body body) {
+    const pc_memcpynd_params *described = nullptr;
+    Request request{};
+    return for_each_listed(list.count, [&](size_t position) {
+        const pc_memcpynd_params &params = params_at(position);
+        if (described == nullptr || std::memcmp(&params, described, sizeof params) != 0) {
+            described = &params;
+            request = describe(params);
+            request.allow_overlap |= flags.allow_overlap;
+            if (!request.empty)
+                check_copies(request, list.dsts[position], list.srcs[position]);
+        } else if (!request.empty) {
+            check_at_other_pointers(request, list.dsts[position], list.srcs[position]);
+        }
+        return body(request, position);
     });
+}
+
+// False, with nothing done, if some copy is not flat, or overlaps itself by a flag of its own.
+bool run_if_flat(const ListPointers &list, const ParamsAt &params_at, PlanFlags flags,
+                 const Placement &placement, const pc_options &options) {
+    FlatList flat(list.count, flags, placement);
+    const bool all_flat =
+        for_each_request(list, params_at, flags, [&](Request &request, size_t index) {
+            if (request.empty)
+                return true;
+            if (request.transfer.rank != 0 || (request.overlaps && !flags.allow_overlap))
+                return false;
+            flat.add(request, index);
+            return true;
+        });
     if (all_flat)
         flat.run(options);
     return all_flat;
@@ -205,21 +225,19 @@ void run_flat_list(const ListPointers &list, const size_t *sizes, PlanFlags flag
     flat.run(options);
 }
 
-void run_strided_list(const ListPointers &list, const std::function<Request(size_t)> &describe_copy,
-                      PlanFlags flags, const pc_options &options) {
+void run_strided_list(const ListPointers &list, const ParamsAt &params_at, PlanFlags flags,
+                      const pc_options &options) {
     LocationCache cache;
     const Placement placement = placement_for(options, &cache);
-    if (run_if_flat(list, describe_copy, flags, placement, options))
+    if (run_if_flat(list, params_at, flags, placement, options))
         return;
     CopySet copies(flags);
     copies.reserve(std::min(list.count, transfers_reserved));
-    for_each_listed(list.count, [&](size_t index) {
-        Request request = describe_copy(index);
+    for_each_request(list, params_at, flags, [&](Request &request, size_t) {
         if (request.empty)
             copies.add_empty(1);
         else
-            copies.add(request,
-                       copies.check(request, list.dsts[index], list.srcs[index], placement));
+            copies.add(request, copies.owner_with(place(request, placement)));
         return true;
     });
     run_once(copies.owner(), copies.transfers(), copies.check_between_copies(), options);

@@ -17,8 +17,10 @@ struct ListPointers {
 void run_flat_list(const ListPointers &list, const size_t *sizes, PlanFlags flags,
                    const pc_options &options);
 
-// `describe_copy` gives the request at a position, and may be asked for it twice.
-void run_strided_list(const ListPointers &list, const std::function<Request(size_t)> &describe_copy,
-                      PlanFlags flags, const pc_options &options);
+// Gives the caller's parameters at a position, and may be asked for them twice.
+using ParamsAt = std::function<const pc_memcpynd_params &(size_t)>;
+
+void run_strided_list(const ListPointers &list, const ParamsAt &params_at, PlanFlags flags,
+                      const pc_options &options);
 
 } // namespace pitchcopy

@@ -1,5 +1,6 @@
 #include "plan/plan.hpp"
 
+#include "core/check.hpp"
 #include "core/text.hpp"
 #include "dispatch/dispatch.hpp"
 
@@ -38,7 +39,9 @@ void Plan::add(Request &request, void *dst, const void *src) {
     check_room(size(), request.count);
     if (request.empty)
         return copies_.add_empty(request.count);
-    store(request, copies_.check(request, dst, src, fresh_placement()));
+    request.allow_overlap |= copies_.allows_overlap();
+    check_copies(request, dst, src);
+    store(request, copies_.owner_with(place(request, fresh_placement())));
 }
 
 void Plan::add(ManyAxes &copy, void *dst, const void *src) {

@@ -148,6 +148,47 @@ TEST(strided_lists_of_any_shapes_and_kinds) {
     }
 }
 
+/* Each copy here differs from the one before in all that its pointers decide. */
+TEST(neighbours_with_the_same_parameters_are_each_checked_at_their_own_pointers) {
+    buffer device = buffer_new(DEVICE, 100), host = buffer_new(PAGEABLE, 100);
+    const struct {
+        buffer *to, *from;
+        size_t dst, src;
+    } copies[] = {{&device, &device, 0, 0},
+                  {&device, &device, 10, 90},
+                  {&host, &host, 0, 90},
+                  {&device, &host, 20, 80},
+                  {&host, &device, 10, 80}};
+    list l = list_new(COUNT(copies));
+    for (int64_t step = 1; step <= 2; step++) {
+        for (size_t i = 0; i < COUNT(copies); i++) {
+            const size_t dst = copies[i].dst, src = copies[i].src;
+            set_flat(&l, i, copies[i].to->data + dst, copies[i].from->data + src, 4);
+            l.params[i].dst_offset = l.params[i].src_offset = 1;
+            l.params[i].dst_stride[0] = l.params[i].src_stride[0] = step;
+            for (int64_t at = 1; at < 1 + 4 * step; at += step)
+                copies[i].to->expected[dst + at] = copies[i].from->expected[src + at];
+        }
+        EXPECT_OK(copy_list(&l, true, 0, NULL));
+        const struct {
+            void *dst;
+            pc_status status;
+        } bad[] = {{NULL, PC_ERR_INVALID_VALUE},
+                   {device.data + 96, PC_ERR_OUT_OF_BOUNDS},
+                   {device.data + 82, PC_ERR_OVERLAP}};
+        for (size_t i = 0; i < COUNT(bad); i++) {
+            l.dsts[4] = bad[i].dst;
+            EXPECT_STATUS(bad[i].status, copy_list(&l, true, 0, NULL));
+            EXPECT(last_error.index == 4);
+        }
+        EXPECT_BUFFER(&device);
+        EXPECT_BUFFER(&host);
+    }
+    list_free(&l);
+    buffer_free(&device);
+    buffer_free(&host);
+}
+
 TEST(an_empty_list_needs_no_arrays) {
     const pc_options options = async_on(stream);
     EXPECT_OK(pc_memcpy_batch(NULL, NULL, NULL, 0, 0, &options, &last_error));
@@ -259,6 +300,8 @@ int main(void) {
         cmocka_unit_test(flat_lists_between_every_pair_of_kinds),
         cmocka_unit_test(thousands_of_small_copies),
         cmocka_unit_test(strided_lists_of_any_shapes_and_kinds),
+        cmocka_unit_test(
+            neighbours_with_the_same_parameters_are_each_checked_at_their_own_pointers),
         cmocka_unit_test(an_empty_list_needs_no_arrays),
         cmocka_unit_test(a_refusal_names_its_copy_and_nothing_is_written),
         cmocka_unit_test(the_parameters_of_a_newer_caller_are_stepped_by_their_own_size),
