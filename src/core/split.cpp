@@ -4,8 +4,8 @@
 
 namespace pitchcopy {
 
-[[gnu::hot]] Transfer sub_transfer_at(const Transfer &transfer, uint64_t position,
-                                      uint64_t most_bytes, uint64_t most_copies) noexcept {
+Transfer sub_transfer_at(const Transfer &transfer, uint64_t position, uint64_t most_bytes,
+                         uint64_t most_copies) noexcept {
     Transfer part = transfer;
     const uint64_t column = position % transfer.row_bytes;
     uint64_t outer = position / transfer.row_bytes;

@@ -42,8 +42,8 @@ inline bool means_absent(pc_status status) {
 
 // Calls an entry whose last parameter is the error, and throws what it reports.
 template <class Entry, class... Arguments>
-void call(const Backend &backend, Entry pc_backend::*entry, const char *entry_name,
-          Arguments... arguments) {
+[[gnu::always_inline]] inline void call(const Backend &backend, Entry pc_backend::*entry,
+                                        const char *entry_name, Arguments... arguments) {
     if (backend.table.*entry == nullptr)
         fail(PC_ERR_NOT_SUPPORTED, "the %s back end has no %s entry", backend.table.name,
              entry_name);

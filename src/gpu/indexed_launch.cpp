@@ -78,8 +78,7 @@ void describe_block(kernels::IndexedCopy &copy, const Transfer &block, uint32_t 
 
 } // namespace
 
-[[gnu::hot, gnu::noinline]] uint64_t
-count_indexed_launches(std::span<const Transfer> buffers) noexcept {
+[[gnu::noinline]] uint64_t count_indexed_launches(std::span<const Transfer> buffers) noexcept {
     const uint64_t pairs = buffers.front().indexing->count;
     uint64_t launches = 0;
     for_each_block_part(buffers, widest_word(buffers), [&](const Transfer &, LaunchSize size) {
@@ -89,9 +88,9 @@ count_indexed_launches(std::span<const Transfer> buffers) noexcept {
     return launches;
 }
 
-[[gnu::hot]] void add_indexed_launches(std::span<const Transfer> buffers, const RouteInputs &inputs,
-                                       std::vector<IndexedLaunch> &launches,
-                                       std::vector<unsigned char> &tables) {
+void add_indexed_launches(std::span<const Transfer> buffers, const RouteInputs &inputs,
+                          std::vector<IndexedLaunch> &launches,
+                          std::vector<unsigned char> &tables) {
     const Transfer &first = buffers.front();
     const pc_indexing &indexing = *first.indexing;
     const uint32_t unit = widest_word(buffers);

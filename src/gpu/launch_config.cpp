@@ -161,8 +161,9 @@ Kernel kernel_for(const kernels::CopyDescriptor &desc, bool deep, bool near) {
     return config;
 }
 
-LaunchShape launch_shape(Kernel kernel, Kernel wide_kernel, uint64_t tasks, uint32_t shared_bytes,
-                         bool crosses_pcie, const RouteInputs &inputs) noexcept {
+[[gnu::hot]] LaunchShape launch_shape(Kernel kernel, Kernel wide_kernel, uint64_t tasks,
+                                      uint32_t shared_bytes, bool crosses_pcie,
+                                      const RouteInputs &inputs) noexcept {
     uint64_t blocks = std::clamp<uint64_t>(tasks, 1, INT32_MAX);
     if (crosses_pcie)
         blocks = std::min(blocks, thresholds().pcie_blocks * inputs.device->multiprocessors);

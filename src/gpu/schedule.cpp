@@ -173,8 +173,8 @@ Rewrite rewrite_for_overlap(std::span<const Transfer> transfers) noexcept {
         step.single = &launch_.emplace(transfer, inputs);
 }
 
-[[gnu::hot]] Schedule::Schedule(std::span<const Transfer> transfers,
-                                std::span<const MemoryAccess> access, const RouteInputs &inputs) {
+Schedule::Schedule(std::span<const Transfer> transfers, std::span<const MemoryAccess> access,
+                   const RouteInputs &inputs) {
     // A node is always a batch kernel, which the driver lets an instantiated graph swap for
     // another.
     if (transfers.size() == 1 && is_single(transfers.front()) && !inputs.graph_node) {
@@ -219,7 +219,7 @@ Rewrite rewrite_for_overlap(std::span<const Transfer> transfers) noexcept {
     }
 }
 
-[[gnu::hot]] void Schedule::add_launches(Step &step, const RouteInputs &inputs) {
+void Schedule::add_launches(Step &step, const RouteInputs &inputs) {
     if (step.route == Route::kernel && step.has_indexing()) {
         add_indexed_launches(step.transfers, inputs, indexed_launches_.emplace_back(), tables_);
         step.indexed = indexed_launches_.back();

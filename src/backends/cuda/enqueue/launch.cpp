@@ -20,8 +20,8 @@ namespace {
     launch_kernel(single.shape, single.argument(), target);
 }
 
-[[gnu::hot]] void launch(const gpu::TableLaunch &table, const Tables &tables, uint64_t dst_base,
-                         uint64_t src_base, const StreamContext &target) {
+void launch(const gpu::TableLaunch &table, const Tables &tables, uint64_t dst_base,
+            uint64_t src_base, const StreamContext &target) {
     kernels::TableHead head = table.head;
     head.dst_base = dst_base;
     head.src_base = src_base;
@@ -37,8 +37,7 @@ namespace {
     }
 }
 
-[[gnu::hot]] void launch(const gpu::IndexedLaunch &indexed, const Tables &tables,
-                         const StreamContext &target) {
+void launch(const gpu::IndexedLaunch &indexed, const Tables &tables, const StreamContext &target) {
     if (!indexed.dst_in_tables && !indexed.src_in_tables)
         return launch_kernel(indexed.shape, &indexed.params, target);
     kernels::ManyBuffers argument = indexed.params;

@@ -23,8 +23,8 @@ bool is_alive(const Context &context) {
 
 } // namespace
 
-[[gnu::hot]] ContextPlan::ContextPlan(std::span<const Transfer> transfers, Context &context,
-                                      const gpu::RouteInputs &inputs)
+ContextPlan::ContextPlan(std::span<const Transfer> transfers, Context &context,
+                         const gpu::RouteInputs &inputs)
     : transfers_(transfers), context_(context), inputs_(inputs) {
     std::vector<gpu::MemoryAccess> access;
     access.reserve(transfers.size());
@@ -42,12 +42,12 @@ bool is_alive(const Context &context) {
     }
 }
 
-[[gnu::hot]] void ContextPlan::run(const StreamContext &target) const {
+void ContextPlan::run(const StreamContext &target) const {
     StagingLease lease;
     run_with(lease, target);
 }
 
-[[gnu::hot]] void ContextPlan::run_with(StagingLease &lease, const StreamContext &target) const {
+void ContextPlan::run_with(StagingLease &lease, const StreamContext &target) const {
     if (gpu::RouteInputs inputs = inputs_;
         schedule_->uses_ring() && !lease_ring(target, inputs, lease)) {
         const ContextPlan fallback(transfers_, context_, inputs);
@@ -68,8 +68,7 @@ CompiledPlan::Key CompiledPlan::key_of(const ContextSelection &selection) {
     return {selection.stream_owner(), selection.is_fixed(), selection.route_inputs(nullptr)};
 }
 
-[[gnu::hot]] CompiledPlan::CompiledPlan(std::span<const Transfer> transfers,
-                                        const ContextSelection &selection)
+CompiledPlan::CompiledPlan(std::span<const Transfer> transfers, const ContextSelection &selection)
     : key_(key_of(selection)),
       queues_work_(std::any_of(transfers.begin(), transfers.end(), queues_work)) {
     const auto add_part = [&](Context &context, std::span<const Transfer> share) {
@@ -152,7 +151,7 @@ void CompiledPlan::check_limits() const {
         gpu::check_driver_calls(part.schedule().driver_calls(), part.inputs().capturing);
 }
 
-[[gnu::hot]] void CompiledPlan::run(const ContextSelection &selection) const {
+void CompiledPlan::run(const ContextSelection &selection) const {
     selection.begin(contexts_);
     for (const ContextPlan &part : parts_) {
         const auto run_part = [&] {
@@ -189,8 +188,8 @@ const CompiledPlan *PlanCache::find_or_add(std::span<const Transfer> transfers,
     return &entry->plan;
 }
 
-[[gnu::hot]] const CompiledPlan &plan_for(const pc_job &job, const ContextSelection &selection,
-                                          std::optional<CompiledPlan> &one_off) {
+const CompiledPlan &plan_for(const pc_job &job, const ContextSelection &selection,
+                             std::optional<CompiledPlan> &one_off) {
     // One copy is scheduled afresh at each run, and so must be explained afresh too.
     const bool single =
         job.count == 1 && gpu::is_single(*job.transfers) && !selection.for_graph_node();

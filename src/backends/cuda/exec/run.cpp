@@ -115,7 +115,7 @@ void run_plan(const CompiledPlan &plan, std::span<const Transfer> transfers,
     }
 }
 
-[[gnu::hot, gnu::noinline]] void run_many(const pc_job &job, const ContextSelection &selection) {
+[[gnu::noinline]] void run_many(const pc_job &job, const ContextSelection &selection) {
     const CaptureModeGuard relaxed;
     const std::span<const Transfer> transfers = transfers_of(job);
     if (overlaps(job))
