@@ -26,8 +26,10 @@ bool driver_stages_well(const Transfer &transfer) {
     const uint64_t rows = rows_per_copy(transfer);
     const auto pitches =
         static_cast<uint64_t>(transfer.src.stride[0] | (uploads ? 0 : transfer.dst.stride[0]));
+    const bool many_narrow_rows =
+        rows >= limits.staged_from_rows && transfer.row_bytes < limits.staged_to_row;
     return rows < limits.staged_from_odd_rows ||
-           ((transfer.row_bytes | pitches) % 16 == 0 && rows < limits.staged_from_rows &&
+           ((transfer.row_bytes | pitches) % 16 == 0 && !many_narrow_rows &&
             rows / transfer.extent[0] < limits.staged_from_slices);
 }
 

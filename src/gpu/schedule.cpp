@@ -12,12 +12,17 @@
 namespace pitchcopy::gpu {
 namespace {
 
+// Promised in docs/guarantees.md: from this size, even an async upload reads its pageable source
+// only after the stream's earlier work.
+constexpr uint64_t ordered_upload_bytes = 256 << 10;
+
 void plan_engine_step(Step &step, const RouteInputs &inputs) {
     for (const Transfer &transfer : step.transfers) {
         step.driver_calls = saturated_sum(step.driver_calls,
                                           count_pitched_calls(transfer, inputs.device->max_pitch));
         // The driver reads a small pageable source at once, whatever is queued before it.
-        step.sync_before |= inputs.blocking() && is_pageable(transfer.src);
+        step.sync_before |= is_pageable(transfer.src) &&
+                            (inputs.blocking() || total_bytes(transfer) >= ordered_upload_bytes);
         step.sync_after |=
             !inputs.blocking() && inputs.device->reads_pageable && has_pageable(transfer);
     }

@@ -111,10 +111,12 @@ enum class Route {
     X(through_host_from_calls, 64)                                                                 \
                                                                                                    \
     /* ---- Pageable memory: the driver's own staging against ours (route.cpp) ---- */             \
-    /* The driver is as quick below these sizes, unless the copy has this many rows or slices. */  \
-    X(staged_up_from_bytes, 256 << 10)                                                             \
+    /* The driver is as quick below these sizes. An upload gains only once workers join in. */     \
+    X(staged_up_from_bytes, 1 << 20)                                                               \
     X(staged_down_from_bytes, 32 << 10)                                                            \
+    /* It is slower, though, with this many rows of under so many bytes, or this many slices. */   \
     X(staged_from_rows, 1024)                                                                      \
+    X(staged_to_row, 128)                                                                          \
     X(staged_from_slices, 128)                                                                     \
     /* It copies row by row unless width and pitch are multiples of 16. */                         \
     X(staged_from_odd_rows, 8)                                                                     \

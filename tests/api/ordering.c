@@ -158,7 +158,9 @@ TEST(an_upload_sees_what_earlier_work_wrote_to_pageable_memory) {
     EXPECT_OK(pc_prepare(0, &last_error));
     check_upload_behind_host_function(shape_2d(64, 4, 128, 64), blocking_on(stream));
     check_upload_behind_host_function(shape_2d(1024, 600, 1024, 1536), blocking_on(stream));
+    check_upload_behind_host_function(shape_2d(1024, 256, 1024, 1536), async_on(stream));
     check_upload_behind_host_function(shape_2d(1024, 600, 1024, 1536), async_on(stream));
+    check_upload_behind_host_function(shape_2d(1024, 1100, 1024, 1536), async_on(stream));
 }
 
 int main(void) {

@@ -145,6 +145,11 @@ TEST(one_transfer_takes_its_route) {
         {"one CPU loses to PCIe 5", sparse_upload(MIB), with(on(h200, 0), one_cpu), Route::kernel},
         {"and beats PCIe 3", sparse_upload(256 * KIB), with(on(laptop, 0), one_cpu), Route::staged},
         {"a small pageable upload", flat(16 * KIB, pageable, device), on(h200), Route::engine},
+        {"one too short for workers", flat(MIB - 1, pageable, device), on(h200), Route::engine},
+        {"in many wide rows", rows_of(256, 2048, pageable, 512, device, 256), on(h200),
+         Route::engine},
+        {"in many narrow ones", rows_of(32, 2048, pageable, 512, device, 32), on(h200),
+         Route::staged},
         {"a large one", flat(MIB, pageable, device), on(h200), Route::staged},
         {"a small one, deferred", flat(16, pageable, device), on(h200, deferred), Route::staged},
         {"a small one, captured", flat(16, pageable, device), captured, Route::staged},
@@ -178,6 +183,13 @@ TEST(a_plain_async_copy_of_device_or_pinned_memory_only_queues) {
     }
 }
 
+TEST(an_async_pageable_upload_waits_for_its_stream_from_256_kib) {
+    for (const uint64_t bytes : {256 * KIB - 1, 256 * KIB, MIB - 1, MIB}) {
+        const Transfer transfer = flat(bytes, pageable, device);
+        EXPECT(SingleSchedule(transfer, {}, on(h200)).step.sync_before == (bytes >= 256 * KIB));
+    }
+}
+
 TEST(staging_gets_its_buffer_chunks_and_threads) {
     const auto capped = [](RouteInputs &it) { it.max_host_threads = 3; };
     const auto two_cpus = [](RouteInputs &it) { it.cpus = 2; };
@@ -190,7 +202,8 @@ TEST(staging_gets_its_buffer_chunks_and_threads) {
         bool kernels;
     } cases[] = {
         {"large", 96 * MIB, on(h200), Stager::calling_thread, 8, 16, true},
-        {"too short to wake a worker", 512 * KIB, on(h200), Stager::calling_thread, 8, 1, true},
+        {"too short to wake a worker", 512 * KIB, on(h200, deferred), Stager::stream_ordered, 4, 1,
+         false},
         {"under the caller's cap", 96 * MIB, with(on(h200), capped), Stager::calling_thread, 8, 3,
          true},
         {"on two CPUs", 96 * MIB, with(on(laptop), two_cpus), Stager::calling_thread, 8, 2, true},
@@ -353,6 +366,7 @@ int main() {
         cmocka_unit_test(permutations_take_their_kernel),
         cmocka_unit_test(one_transfer_takes_its_route),
         cmocka_unit_test(a_plain_async_copy_of_device_or_pinned_memory_only_queues),
+        cmocka_unit_test(an_async_pageable_upload_waits_for_its_stream_from_256_kib),
         cmocka_unit_test(staging_gets_its_buffer_chunks_and_threads),
         cmocka_unit_test(a_launch_fits_its_device_and_its_cap),
         cmocka_unit_test(a_job_has_a_step_for_each_route),
