@@ -168,12 +168,17 @@ inline Gather choose_gather(const TileTables &tables) {
     }
 }
 
-// Fewer bytes than a line's.
+// Fewer bytes than a line's, all within one line of the destination.
 inline void move_part_line(char *dst, const char *src, size_t bytes) {
 #ifdef __AVX512BW__
-    const __mmask64 mask = (uint64_t{1} << bytes) - 1;
+    // The vector is that line. One that reached into the next would fetch it, though masked off.
+    const size_t skipped = reinterpret_cast<uintptr_t>(dst) % line_bytes;
+    const auto back = [skipped](const char *address) {
+        return reinterpret_cast<char *>(reinterpret_cast<uintptr_t>(address) - skipped);
+    };
+    const __mmask64 mask = ((uint64_t{1} << bytes) - 1) << skipped;
     if (bytes != 0)
-        _mm512_mask_storeu_epi8(dst, mask, _mm512_maskz_loadu_epi8(mask, src));
+        _mm512_mask_storeu_epi8(back(dst), mask, _mm512_maskz_loadu_epi8(mask, back(src)));
 #else
     if (bytes != 0)
         std::memcpy(dst, src, bytes);
