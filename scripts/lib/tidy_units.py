@@ -5,6 +5,7 @@ Usage: tidy_units.py UNITY_BUILD OUTPUT_FOLDER FILE...
 
 import json
 import re
+import shlex
 import sys
 from pathlib import Path
 
@@ -37,6 +38,10 @@ def main() -> None:
             units.append((sum(source.stat().st_size for source in mine), unit))
         command = entry["command"].replace(entry["file"], str(unit))
         commands.append({"directory": str(build), "file": str(unit), "command": command})
+    # With no command, a C++ file might borrow a C file's, and so be read as an older standard.
+    for source in (source for source in left if source.suffix == ".cpp"):
+        command = shlex.join(["clang++", "-std=c++20", "-c", str(source)])
+        commands.append({"directory": str(build), "file": str(source), "command": command})
     first_for_each = {entry["file"]: entry for entry in reversed(commands)}
     (output / "compile_commands.json").write_text(json.dumps(list(first_for_each.values())))
     # The largest first, so that the processors finish together.
