@@ -234,6 +234,14 @@ TEST(staging_gets_its_buffer_chunks_and_threads) {
     }
 }
 
+TEST(a_short_staged_copy_runs_on_its_calling_thread_alone) {
+    const Transfer download = flat(512 * KIB, device, pageable);
+    const SingleSchedule schedule(download, {}, on(h200));
+    const StagingPlan &plan = schedule.step.staging;
+    EXPECT(schedule.step.route == Route::staged && plan.stager == Stager::calling_thread);
+    EXPECT(plan.slots == 8 && plan.threads == 1 && plan.uses_kernels());
+}
+
 TEST(a_launch_fits_its_device_and_its_cap) {
     const auto four_blocks = [](RouteInputs &it) { it.max_blocks = 4; };
     const Transfer gathered = rows_of(48, MIB, pinned, 48, device, 64);
@@ -368,6 +376,7 @@ int main() {
         cmocka_unit_test(a_plain_async_copy_of_device_or_pinned_memory_only_queues),
         cmocka_unit_test(an_async_pageable_upload_waits_for_its_stream_from_256_kib),
         cmocka_unit_test(staging_gets_its_buffer_chunks_and_threads),
+        cmocka_unit_test(a_short_staged_copy_runs_on_its_calling_thread_alone),
         cmocka_unit_test(a_launch_fits_its_device_and_its_cap),
         cmocka_unit_test(a_job_has_a_step_for_each_route),
         cmocka_unit_test(buffers_that_share_host_indices_share_them_in_the_table),
