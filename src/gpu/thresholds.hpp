@@ -111,10 +111,12 @@ enum class Route {
     X(through_host_from_calls, 64)                                                                 \
                                                                                                    \
     /* ---- Pageable memory: the driver's own staging against ours (route.cpp) ---- */             \
-    /* The driver is as quick below these sizes. An upload gains only once workers join in. */     \
+    /* Below these sizes the driver's own pageable copy is as quick as staging it ourselves. */    \
+    /* Our upload wins only once it is long enough for several host threads to pack it. */         \
     X(staged_up_from_bytes, 1 << 20)                                                               \
     X(staged_down_from_bytes, 32 << 10)                                                            \
-    /* It is slower, though, with this many rows of under so many bytes, or this many slices. */   \
+    /* Even then the driver is slow on staged_from_rows or more rows that are each narrower */     \
+    /* than staged_to_row bytes, and on staged_from_slices or more slices of a 3D copy. */         \
     X(staged_from_rows, 1024)                                                                      \
     X(staged_to_row, 128)                                                                          \
     X(staged_from_slices, 128)                                                                     \

@@ -168,10 +168,12 @@ inline Gather choose_gather(const TileTables &tables) {
     }
 }
 
-// Fewer bytes than a line's, all within one line of the destination.
+// Copies less than a cache line. The bytes must all fall within one cache line of the destination.
 inline void move_part_line(char *dst, const char *src, size_t bytes) {
 #ifdef __AVX512BW__
-    // The vector is that line. One that reached into the next would fetch it, though masked off.
+    // The 64-byte store starts where that cache line does, and the mask skips the bytes before
+    // `dst`. A store from `dst` would overlap the next line and fetch it, though it wrote nothing
+    // there.
     const size_t skipped = reinterpret_cast<uintptr_t>(dst) % line_bytes;
     const auto back = [skipped](const char *address) {
         return reinterpret_cast<char *>(reinterpret_cast<uintptr_t>(address) - skipped);
