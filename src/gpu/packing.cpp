@@ -66,12 +66,6 @@ uint64_t Packing::count_host_traffic() const noexcept {
     return traffic;
 }
 
-// The GPU reads a buffer soonest from the CPU's cache, however large the upload.
-host::Stores Packing::stores() const noexcept {
-    const bool streams = !uploads_ && bytes_ >= thresholds().stream_unpack_from_bytes;
-    return streams ? host::Stores::streaming : host::Stores::cached;
-}
-
 // A broadcast source crosses PCIe once, and the kernel repeats it.
 bool Packing::is_repeat(const Transfer &transfer, uint32_t axis) const noexcept {
     return order_ == PackingOrder::host && uploads_ && transfer.src.stride[axis] == 0 &&
@@ -174,7 +168,7 @@ void Packing::for_each_part(const Chunk &chunk, uint64_t buffer, uint64_t from, 
 }
 
 void Packing::copy_piece(const Chunk &chunk, uint64_t buffer, uint64_t piece, uint64_t pieces,
-                         bool prefault) const noexcept {
+                         host::Stores stores, bool prefault) const noexcept {
     // Pieces meet at cache lines of the buffer, so that no two threads write the same line.
     const auto edge = [&](uint64_t index) {
         return std::min((chunk.bytes * index / pieces + 63) / 64 * 64, chunk.bytes);
@@ -185,7 +179,7 @@ void Packing::copy_piece(const Chunk &chunk, uint64_t buffer, uint64_t piece, ui
                       simplify(part);
                       if (prefault)
                           prefault_destination(part);
-                      host::copy_here(part, stores());
+                      host::copy_here(part, stores);
                   });
 }
 

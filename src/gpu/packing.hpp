@@ -56,7 +56,7 @@ public:
 
     // Threads share a host half piece by piece. `buffer` is the address of the chunk's bytes.
     void copy_piece(const Chunk &chunk, uint64_t buffer, uint64_t piece, uint64_t pieces,
-                    bool prefault) const noexcept;
+                    host::Stores stores, bool prefault) const noexcept;
     // Whether this is a large download into pages that the process has never touched, for which
     // `prefault` pays.
     bool lands_in_fresh_pages() const noexcept;
@@ -78,7 +78,6 @@ private:
     Side Transfer::*device_side() const noexcept {
         return uploads_ ? &Transfer::dst : &Transfer::src;
     }
-    host::Stores stores() const noexcept;
     bool is_repeat(const Transfer &transfer, uint32_t axis) const noexcept;
     uint64_t packed_bytes(const Transfer &transfer) const noexcept;
     Transfer in_packing_order(const Transfer &transfer) const noexcept;

@@ -40,7 +40,8 @@ private:
                            uint64_t pieces) noexcept {
         const auto &self = *static_cast<const HostHalves *>(argument);
         const uint64_t slot = self.buffer_ + number % self.plan_.slots * self.plan_.slot_bytes;
-        self.packing_.copy_piece(self.chunk(number), slot, piece, pieces, self.prefault_);
+        self.packing_.copy_piece(self.chunk(number), slot, piece, pieces, self.plan_.stores,
+                                 self.prefault_);
     }
 
     const Packing &packing_;

@@ -37,6 +37,18 @@ Stager stager_for(const RouteInputs &inputs) {
     return inputs.deferred() ? Stager::stream_ordered : Stager::calling_thread;
 }
 
+// The GPU is slow to read lines that are still in the cache of the core that wrote them, and that
+// core is slow to write them again, so uploads are packed with streaming stores. There are two
+// exceptions: a long upload by kernels, and a pageable buffer, which the driver reads on the CPU.
+bool uses_streaming_stores(const Packing &packing, const StagingPlan &plan) {
+    const Thresholds &limits = thresholds();
+    if (!packing.uploads())
+        return packing.bytes() >= limits.stream_unpack_from_bytes;
+    if (plan.stager == Stager::unpinned)
+        return false;
+    return !plan.uses_kernels() || packing.bytes() < limits.cached_pack_from_bytes;
+}
+
 Place pinned_slot(const StagingPlan &plan) {
     Place slot{};
     slot.kind = PC_KIND_PINNED;
@@ -69,6 +81,8 @@ StagingPlan plan_staging(std::span<const Transfer> transfers, bool kernels_allow
     const uint64_t host_traffic = packing.count_host_traffic();
     plan.threads = staging_threads(packing.bytes(), host_traffic, inputs);
     plan.traffic_per_byte = std::max<uint64_t>(host_traffic / packing.bytes(), 1);
+    plan.stores =
+        uses_streaming_stores(packing, plan) ? host::Stores::streaming : host::Stores::cached;
 
     if (!plan.uses_ring()) {
         // With one slot nothing overlaps, so chunks are as large as they can be.

@@ -242,6 +242,28 @@ TEST(a_short_staged_copy_runs_on_its_calling_thread_alone) {
     EXPECT(plan.slots == 8 && plan.threads == 1 && plan.uses_kernels());
 }
 
+TEST(staging_streams_its_stores_where_the_cache_would_not_help) {
+    using host::Stores;
+    const struct {
+        const char *name;
+        Transfer transfer;
+        RouteInputs inputs;
+        Stores stores;
+    } cases[] = {
+        {"a short upload", flat(4 * MIB, pageable, device), on(h200), Stores::streaming},
+        {"a long one by kernels", flat(96 * MIB, pageable, device), on(h200), Stores::cached},
+        {"by the copy engine", flat(96 * MIB, pageable, device), unloaded, Stores::streaming},
+        {"through a pageable buffer", flat(4 * MIB, pageable, device), ringless, Stores::cached},
+        {"a short download", flat(4 * MIB, device, pageable), on(h200), Stores::cached},
+        {"a long one", flat(96 * MIB, device, pageable), on(h200), Stores::streaming},
+    };
+    for (const auto &each : cases) {
+        note("%s", each.name);
+        const SingleSchedule schedule(each.transfer, {}, each.inputs);
+        EXPECT(schedule.step.route == Route::staged && schedule.step.staging.stores == each.stores);
+    }
+}
+
 TEST(a_launch_fits_its_device_and_its_cap) {
     const auto four_blocks = [](RouteInputs &it) { it.max_blocks = 4; };
     const Transfer gathered = rows_of(48, MIB, pinned, 48, device, 64);
@@ -377,6 +399,7 @@ int main() {
         cmocka_unit_test(an_async_pageable_upload_waits_for_its_stream_from_256_kib),
         cmocka_unit_test(staging_gets_its_buffer_chunks_and_threads),
         cmocka_unit_test(a_short_staged_copy_runs_on_its_calling_thread_alone),
+        cmocka_unit_test(staging_streams_its_stores_where_the_cache_would_not_help),
         cmocka_unit_test(a_launch_fits_its_device_and_its_cap),
         cmocka_unit_test(a_job_has_a_step_for_each_route),
         cmocka_unit_test(buffers_that_share_host_indices_share_them_in_the_table),
