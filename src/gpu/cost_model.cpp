@@ -155,9 +155,10 @@ double driver_pageable_ns(const Transfer &transfer) {
 // Packing and PCIe overlap, so the slower sets the pace, and about half of the other shows.
 double staged_pageable_ns(const Transfer &transfer, const RouteInputs &inputs) {
     const HostLayout host = host_layout_of(transfer);
+    const bool uploads = is_host(transfer.src);
     const unsigned threads = staging_threads(static_cast<uint64_t>(host.bytes),
-                                             static_cast<uint64_t>(host.traffic), inputs);
-    const double packing = with_threads_ns(one_thread_ns(host, is_host(transfer.src)), threads);
+                                             static_cast<uint64_t>(host.traffic), !uploads, inputs);
+    const double packing = with_threads_ns(one_thread_ns(host, uploads), threads);
     const double pcie = host.bytes / inputs.device->interconnect_bytes_per_ns;
     return real(thresholds().staging_start_ns) + std::max(packing, pcie) +
            std::min(packing, pcie) / 2;
@@ -193,17 +194,19 @@ double within_device_ns(const Transfer &transfer, Route route, const DeviceProfi
     const bool uploads = is_host(transfer.src);
     const HostLayout host = host_layout_of(transfer);
     const unsigned threads = staging_threads(static_cast<uint64_t>(host.bytes),
-                                             static_cast<uint64_t>(host.traffic), inputs);
+                                             static_cast<uint64_t>(host.traffic), !uploads, inputs);
     return real(limits.staging_start_ns) + with_threads_ns(one_thread_ns(host, uploads), threads) +
            host.bytes / inputs.device->interconnect_bytes_per_ns *
                percent(uploads ? limits.staged_up_percent : limits.staged_down_percent);
 }
 
-unsigned staging_threads(uint64_t bytes, uint64_t host_traffic,
+unsigned staging_threads(uint64_t bytes, uint64_t host_traffic, bool downloads,
                          const RouteInputs &inputs) noexcept {
     const Thresholds &limits = thresholds();
     const uint64_t traffic = bytes + host_traffic;
-    if (bytes < host::threshold::threaded_bytes || traffic < limits.workers_from_traffic)
+    const uint64_t least_traffic =
+        downloads ? limits.download_workers_from_traffic : limits.workers_from_traffic;
+    if (bytes < host::threshold::threaded_bytes || traffic < least_traffic)
         return 1;
     const uint64_t cap =
         inputs.max_host_threads != 0 ? inputs.max_host_threads : limits.default_threads;
@@ -221,7 +224,8 @@ double estimated_ns(const Transfer &transfer, Route route, const RouteInputs &in
             host::traffic(transfer, transfer.dst) + host::traffic(transfer, transfer.src);
         const double alone = (one_thread_ns(layout_of(transfer, transfer.src), true) +
                               one_thread_ns(layout_of(transfer, transfer.dst), false));
-        return with_threads_ns(alone, staging_threads(total_bytes(transfer), traffic, inputs));
+        return with_threads_ns(alone,
+                               staging_threads(total_bytes(transfer), traffic, false, inputs));
     }
     const uint64_t calls =
         route == Route::engine ? count_pitched_calls(transfer, device.max_pitch) : 1;

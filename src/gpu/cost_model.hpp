@@ -20,7 +20,8 @@ double staged_ns(const Transfer &transfer, const RouteInputs &inputs) noexcept;
 
 // How many CPU threads are worth using, the caller's included, to pack or unpack `bytes` whose
 // host side touches `host_traffic` bytes of cache lines.
-unsigned staging_threads(uint64_t bytes, uint64_t host_traffic, const RouteInputs &inputs) noexcept;
+unsigned staging_threads(uint64_t bytes, uint64_t host_traffic, bool downloads,
+                         const RouteInputs &inputs) noexcept;
 
 // Any transfer by the given route. With Route::engine, this is the driver's own copy.
 double estimated_ns(const Transfer &transfer, Route route, const RouteInputs &inputs) noexcept;

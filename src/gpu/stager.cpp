@@ -28,6 +28,7 @@ public:
         return cut_++;
     }
 
+    void wake_workers() noexcept { queue_.wake_workers(); }
     // Lets the threads at a chunk. Chunks are opened in order.
     void open(uint64_t number) noexcept {
         queue_.push(plan_.pieces_in(chunk(number), threads::ChunkQueue::max_pieces));
@@ -76,6 +77,9 @@ void upload(HostHalves &host, unsigned slots, DeviceHalves &device) {
 // In order of urgency: note an unpacked chunk, open one that has arrived, ask the GPU for the next,
 // unpack a piece, or wait for a chunk to arrive.
 void download(HostHalves &host, unsigned slots, DeviceHalves &device) {
+    // The workers are woken while the first chunk crosses PCIe.
+    device.start(0, host.chunk(host.cut_next()));
+    host.wake_workers();
     for (uint64_t opened = 0, done = 0; done < host.cut() || !host.all_cut();) {
         const uint64_t asked = host.cut();
         const bool can_ask = !host.all_cut() && asked - done < slots;

@@ -79,7 +79,7 @@ StagingPlan plan_staging(std::span<const Transfer> transfers, bool kernels_allow
     plan.order = kernels ? PackingOrder::host : PackingOrder::device;
     const Packing packing(transfers, plan.order);
     const uint64_t host_traffic = packing.count_host_traffic();
-    plan.threads = staging_threads(packing.bytes(), host_traffic, inputs);
+    plan.threads = staging_threads(packing.bytes(), host_traffic, !packing.uploads(), inputs);
     plan.traffic_per_byte = std::max<uint64_t>(host_traffic / packing.bytes(), 1);
     plan.stores =
         uses_streaming_stores(packing, plan) ? host::Stores::streaming : host::Stores::cached;

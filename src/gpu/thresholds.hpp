@@ -133,6 +133,8 @@ enum class Route {
     X(deferred_chunk_least, 2 << 20)                                                               \
     /* In bytes of cache lines touched: with less, the caller is done before a worker wakes. */    \
     X(workers_from_traffic, 2 << 20)                                                               \
+    /* A download wakes them while it waits for its first chunk, so that costs it less. */         \
+    X(download_workers_from_traffic, 1152 << 10)                                                   \
     X(traffic_per_worker, 48 << 10)                                                                \
     /* PCIe is saturated by this many. A caller's cap may ask for more. */                         \
     X(default_threads, 16)                                                                         \

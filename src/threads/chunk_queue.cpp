@@ -10,9 +10,7 @@ constexpr std::chrono::microseconds patience{300};
 } // namespace
 
 ChunkQueue::ChunkQueue(DoPiece do_piece, void *argument, unsigned threads) noexcept
-    : do_piece_(do_piece), argument_(argument), workers_(threads - 1) {
-    group_.recruit(workers_);
-}
+    : do_piece_(do_piece), argument_(argument), workers_(threads - 1) {}
 
 void ChunkQueue::push(uint64_t pieces) noexcept {
     const uint64_t first = end_ticket_.load(std::memory_order_relaxed);
@@ -20,7 +18,7 @@ void ChunkQueue::push(uint64_t pieces) noexcept {
     chunk.pieces.store(pieces, std::memory_order_relaxed);
     chunk.pieces_left.store(pieces, std::memory_order_relaxed);
     end_ticket_.store(first + max_pieces, std::memory_order_release);
-    group_.recruit(workers_);
+    wake_workers();
 }
 
 void ChunkQueue::help() noexcept {

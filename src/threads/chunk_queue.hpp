@@ -21,13 +21,15 @@ public:
     using DoPiece = void (*)(void *argument, uint64_t chunk, uint64_t piece,
                              uint64_t pieces) noexcept;
 
-    // Starts waking the workers. `threads` counts the owner.
+    // `threads` counts the owner.
     ChunkQueue(DoPiece do_piece, void *argument, unsigned threads) noexcept;
     // Pieces that nobody has claimed are dropped.
     ~ChunkQueue() { closed_.store(true, std::memory_order_relaxed); }
     ChunkQueue(const ChunkQueue &) = delete;
     ChunkQueue &operator=(const ChunkQueue &) = delete;
 
+    // Takes the owner about 2 us for each worker that is asleep. `push` does it too.
+    void wake_workers() noexcept { group_.recruit(workers_); }
     // Chunks are numbered from 0 as they are pushed.
     void push(uint64_t pieces) noexcept;
     // For one of the last `max_open_chunks`. If so, all that its pieces wrote is visible.

@@ -242,6 +242,14 @@ TEST(a_short_staged_copy_runs_on_its_calling_thread_alone) {
     EXPECT(plan.slots == 8 && plan.threads == 1 && plan.uses_kernels());
 }
 
+TEST(a_download_gets_workers_sooner_than_an_upload) {
+    const auto threads_for = [](const Transfer &transfer) {
+        return SingleSchedule(transfer, {}, on(h200, deferred)).step.staging.threads;
+    };
+    assert_int_equal(threads_for(flat(768 * KIB, device, pageable)), 16);
+    assert_int_equal(threads_for(flat(768 * KIB, pageable, device)), 1);
+}
+
 TEST(staging_streams_its_stores_where_the_cache_would_not_help) {
     using host::Stores;
     const struct {
@@ -399,6 +407,7 @@ int main() {
         cmocka_unit_test(an_async_pageable_upload_waits_for_its_stream_from_256_kib),
         cmocka_unit_test(staging_gets_its_buffer_chunks_and_threads),
         cmocka_unit_test(a_short_staged_copy_runs_on_its_calling_thread_alone),
+        cmocka_unit_test(a_download_gets_workers_sooner_than_an_upload),
         cmocka_unit_test(staging_streams_its_stores_where_the_cache_would_not_help),
         cmocka_unit_test(a_launch_fits_its_device_and_its_cap),
         cmocka_unit_test(a_job_has_a_step_for_each_route),
