@@ -119,6 +119,7 @@ void TileShape::grow(const TileLimits &limits) noexcept {
     for (bool dst_grows = true, src_grows = true; dst_grows || src_grows;) {
         const TileRun dst = dst_run(), src = src_run();
         const bool dst_shorter =
+            dst.bytes < limits.least_dst_run ||
             uint64_t{dst.bytes} * 16 <= uint64_t{src.bytes} * limits.dst_weight;
         if (dst_grows && (dst_shorter || !src_grows))
             dst_grows = lengthen(dst_chain_, dst, limits);

@@ -72,14 +72,44 @@ struct TileRoles {
 };
 
 // The largest tile that the buffer and the tables hold.
-TileRoles grow_to_fit(TileShape &tile) {
-    TileLimits limits{threshold::permute_buffer / 8 * 7, threshold::permute_dst_weight, line_bytes,
-                      tile_table_entries};
+TileShape grown_to_fit(TileShape tile, uint32_t dst_weight) {
+    TileLimits limits{threshold::permute_buffer / 8 * 7, dst_weight, line_bytes, tile_table_entries,
+                      threshold::least_dst_run};
     for (;; limits.bytes = std::min(limits.bytes, tile.bytes()) / 8 * 7) {
         tile.grow(limits);
-        if (const TileRoles roles(tile); roles.fit(tile))
-            return roles;
+        if (TileRoles(tile).fit(tile))
+            return tile;
     }
+}
+
+// Tiles are visited in the destination's order, so each usually carries on the runs of the one
+// before. Gives the bytes that a run grows to in that way. It ends at the next axis of which the
+// tile takes several indices, since those have runs of their own.
+uint64_t continued_dst_run(const TileShape &tile) {
+    const AxisChain &chain = tile.dst_chain();
+    const uint32_t within_tile = tile.dst_run().length;
+    uint64_t bytes = tile.element();
+    for (uint32_t link = 0; link < chain.length; ++link) {
+        const TileAxis &axis = tile.axes()[chain.axis[link]];
+        if (link >= within_tile && axis.size > 1)
+            break;
+        bytes *= axis.extent;
+    }
+    return bytes;
+}
+
+// Memory is slow where a run starts. This counts the starts for each byte that is moved.
+double cost_of_starts(const TileShape &tile) {
+    return 1.0 / tile.src_run().bytes +
+           threshold::dst_start_cost / static_cast<double>(continued_dst_run(tile));
+}
+
+// A tile that is long in the source is the better one, unless its destination runs end too soon.
+TileShape choose_tile(const Transfer &transfer) {
+    const TileShape element(transfer, static_cast<uint32_t>(transfer.row_bytes));
+    const TileShape long_src = grown_to_fit(element, threshold::long_src_weight);
+    const TileShape long_dst = grown_to_fit(element, threshold::long_dst_weight);
+    return cost_of_starts(long_src) <= cost_of_starts(long_dst) ? long_src : long_dst;
 }
 
 template <class Offset>
@@ -212,9 +242,9 @@ bool is_permutation(const Transfer &transfer) noexcept {
 
 [[gnu::noinline]] void permute(const Transfer &transfer, Stores stores,
                                const LoopSet &loops) noexcept {
-    TileShape tile(transfer, static_cast<uint32_t>(transfer.row_bytes));
+    const TileShape tile = choose_tile(transfer);
     TileTables tables;
-    fill_tables(tables, tile, grow_to_fit(tile));
+    fill_tables(tables, tile, TileRoles(tile));
     alignas(line_bytes) char buffer[threshold::permute_buffer];
 
     TileCursor cursor(transfer, tile);
