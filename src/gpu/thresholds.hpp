@@ -143,7 +143,7 @@ enum class Route {
     X(least_piece_traffic, 48 << 10)                                                               \
     X(most_piece_traffic, 256 << 10)                                                               \
     /* In an upload this large, memory bandwidth counts most, so kernels read from the cache. */   \
-    X(cached_pack_from_bytes, 16 << 20)                                                            \
+    X(cached_pack_from_bytes, 4 << 20)                                                             \
     /* A download this large would leave the cache before it was read, so bypasses it. */          \
     X(stream_unpack_from_bytes, 8 << 20)                                                           \
     /* From this size a download checks whether its pages exist yet, at a few system calls. */     \

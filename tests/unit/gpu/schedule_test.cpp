@@ -258,10 +258,10 @@ TEST(staging_streams_its_stores_where_the_cache_would_not_help) {
         RouteInputs inputs;
         Stores stores;
     } cases[] = {
-        {"a short upload", flat(4 * MIB, pageable, device), on(h200), Stores::streaming},
+        {"a short upload", flat(2 * MIB, pageable, device), on(h200), Stores::streaming},
         {"a long one by kernels", flat(96 * MIB, pageable, device), on(h200), Stores::cached},
         {"by the copy engine", flat(96 * MIB, pageable, device), unloaded, Stores::streaming},
-        {"through a pageable buffer", flat(4 * MIB, pageable, device), ringless, Stores::cached},
+        {"through a pageable buffer", flat(2 * MIB, pageable, device), ringless, Stores::cached},
         {"a short download", flat(4 * MIB, device, pageable), on(h200), Stores::cached},
         {"a long one", flat(96 * MIB, device, pageable), on(h200), Stores::streaming},
     };
