@@ -7,18 +7,26 @@ import statistics
 import subprocess
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
+from subprocess import PIPE
 
 Case = tuple[str, str]  # its group and name
 
 
-def times_of(command: list[str], preload: str | None) -> dict[Case, float]:
+def times_of(command: list[str], preload: str | None) -> Iterator[tuple[Case, float]]:
+    """The program waits for a line after each case, so it runs only while a time is asked for."""
     environment = dict(os.environ)
     if preload is not None:
         environment["LD_PRELOAD"] = f"{preload} {environment.get('LD_PRELOAD', '')}"
-    done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True)
-    lines = (line.split("\t") for line in done.stdout.splitlines())
-    return {(group, name): float(time) for group, name, time in lines}
+    with subprocess.Popen(command, env=environment, stdin=PIPE, stdout=PIPE, text=True) as program:
+        assert program.stdin is not None and program.stdout is not None
+        for line in program.stdout:
+            group, name, time = line.split("\t")
+            yield (group, name), float(time)
+            print(file=program.stdin, flush=True)
+    if program.returncode != 0:
+        raise subprocess.CalledProcessError(program.returncode, command)
 
 
 def write_csv(path: Path, times: dict[str, dict[Case, list[float]]]) -> None:
@@ -50,9 +58,11 @@ def main() -> None:
     alone: dict[Case, list[float]] = defaultdict(list)
     preloaded: dict[Case, list[float]] = defaultdict(list)
     for command in commands * arguments.rounds:
-        for times, preload in ((alone, None), (preloaded, arguments.preload)):
-            for case, time in times_of(command, preload).items():
-                times[case].append(time)
+        # The two processes take turns case by case, so that the machine's drift hits both alike.
+        turns = zip(times_of(command, None), times_of(command, arguments.preload), strict=True)
+        for (case, before), (_, after) in turns:
+            alone[case].append(before)
+            preloaded[case].append(after)
 
     for group, title in (("slow", "slow copies"), ("alone", "copies that are left alone")):
         print(f"| {title} | alone, us | preloaded, us | times as fast |")

@@ -1,9 +1,11 @@
 """Times PyTorch's and CuPy's own copies, for compare.py to run with and without the preload.
 
-Each line is a group, a name and the median microseconds, separated by tabs.
+Each line is a group, a name and the median microseconds, separated by tabs. After each, the
+program waits for a line on standard input, or for its end.
 """
 
 import statistics
+import sys
 import time
 from collections.abc import Callable
 from typing import Any
@@ -27,7 +29,8 @@ def measure(group: str, name: str, job: Callable[[], Any], is_right: Callable[[A
         times.append(time.perf_counter() - start)
     if not is_right(result):
         raise SystemExit(f"{name}: wrong values")
-    print(f"{group}\t{name}\t{statistics.median(times) * 1e6:.1f}")
+    print(f"{group}\t{name}\t{statistics.median(times) * 1e6:.1f}", flush=True)
+    sys.stdin.readline()
 
 
 def to_host(tensor: torch.Tensor) -> torch.Tensor:

@@ -1,5 +1,6 @@
 // Times copies through the CUDA runtime alone, for compare.py to run with and without the preload.
-// Each line is a group, a name and the median microseconds, separated by tabs.
+// Each line is a group, a name and the median microseconds, separated by tabs. After each, the
+// program waits for a line on standard input, or for its end.
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
@@ -8,6 +9,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <iostream>
+#include <limits>
 #include <random>
 #include <thread>
 #include <vector>
@@ -141,5 +144,7 @@ int main() {
             return 1;
         }
         std::printf("%s\t%s\t%.1f\n", copy.group, copy.name, time);
+        std::fflush(stdout);
+        std::cin.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
     }
 }
