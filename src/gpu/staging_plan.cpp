@@ -37,16 +37,15 @@ Stager stager_for(const RouteInputs &inputs) {
     return inputs.deferred() ? Stager::stream_ordered : Stager::calling_thread;
 }
 
-// The GPU is slow to read lines that are still in the cache of the core that wrote them, and that
-// core is slow to write them again, so uploads are packed with streaming stores. There are two
-// exceptions: a long upload by kernels, and a pageable buffer, which the driver reads on the CPU.
 bool uses_streaming_stores(const Packing &packing, const StagingPlan &plan) {
     const Thresholds &limits = thresholds();
     if (!packing.uploads())
         return packing.bytes() >= limits.stream_unpack_from_bytes;
+    // The driver reads a pageable buffer on the CPU.
     if (plan.stager == Stager::unpinned)
         return false;
-    return !plan.uses_kernels() || packing.bytes() < limits.cached_pack_from_bytes;
+    return packing.bytes() <
+           (plan.uses_kernels() ? limits.stream_pack_to_bytes : limits.engine_stream_pack_to_bytes);
 }
 
 Place pinned_slot(const StagingPlan &plan) {

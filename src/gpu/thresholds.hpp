@@ -142,8 +142,11 @@ enum class Route {
     X(pieces_a_thread, 2)                                                                          \
     X(least_piece_traffic, 48 << 10)                                                               \
     X(most_piece_traffic, 256 << 10)                                                               \
-    /* In an upload this large, memory bandwidth counts most, so kernels read from the cache. */   \
-    X(cached_pack_from_bytes, 4 << 20)                                                             \
+    /* A shorter upload is packed past the cache, since the GPU is slow to take a line from a */   \
+    /* core that has just written it, and the copy engine slower than a kernel. In a longer */     \
+    /* one, the trip through memory costs more. */                                                 \
+    X(stream_pack_to_bytes, 4 << 20)                                                               \
+    X(engine_stream_pack_to_bytes, 24 << 20)                                                       \
     /* A download this large would leave the cache before it was read, so bypasses it. */          \
     X(stream_unpack_from_bytes, 8 << 20)                                                           \
     /* From this size a download checks whether its pages exist yet, at a few system calls. */     \

@@ -259,8 +259,9 @@ TEST(staging_streams_its_stores_where_the_cache_would_not_help) {
         Stores stores;
     } cases[] = {
         {"a short upload", flat(2 * MIB, pageable, device), on(h200), Stores::streaming},
-        {"a long one by kernels", flat(96 * MIB, pageable, device), on(h200), Stores::cached},
-        {"by the copy engine", flat(96 * MIB, pageable, device), unloaded, Stores::streaming},
+        {"a longer one", flat(16 * MIB, pageable, device), on(h200), Stores::cached},
+        {"by the copy engine", flat(16 * MIB, pageable, device), unloaded, Stores::streaming},
+        {"longer still", flat(96 * MIB, pageable, device), unloaded, Stores::cached},
         {"through a pageable buffer", flat(2 * MIB, pageable, device), ringless, Stores::cached},
         {"a short download", flat(4 * MIB, device, pageable), on(h200), Stores::cached},
         {"a long one", flat(96 * MIB, device, pageable), on(h200), Stores::streaming},
