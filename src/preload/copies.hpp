@@ -16,7 +16,7 @@ inline constexpr uint64_t least_bytes = 512 << 10;
 inline constexpr uint64_t least_rows = 512;
 // The same for a copy that is declared to stay on the device, where the driver is far quicker.
 inline constexpr uint64_t least_device_bytes = 4 << 20;
-inline constexpr uint64_t least_device_rows = 80'000;
+inline constexpr uint64_t least_device_rows = 40'000;
 
 // A product that wraps around belongs to an invalid copy, which may go either way.
 inline bool is_small(uint64_t width, uint64_t rows, CUmemorytype dst, CUmemorytype src) {

@@ -57,6 +57,7 @@ uint8_t *narrow_rows_of(const uint8_t *src);
     X(every_form)                                                                                  \
     X(random_calls)                                                                                \
     X(left_alone)                                                                                  \
+    X(halos_on_the_device)                                                                         \
     X(many_shapes)                                                                                 \
     X(capture)                                                                                     \
     X(only_queues)                                                                                 \

@@ -144,6 +144,21 @@ void left_alone(void) {
 }
 
 /* More shapes than the report's table holds. */
+/* One has too few rows to gain, and the other enough. */
+void halos_on_the_device(void) {
+    start_driver();
+    uint8_t *pinned = pinned_new(LARGE), *expected = narrow_rows_of(pinned);
+    const CUdeviceptr sparse = device_new(LARGE), packed = device_new(LARGE);
+    device_write(sparse, pinned, LARGE);
+    CUDA_MEMCPY2D rows = narrow_rows(packed, sparse);
+    rows.dstMemoryType = rows.srcMemoryType = CU_MEMORYTYPE_DEVICE;
+    for (rows.Height = 30000; rows.Height <= 60000; rows.Height *= 2) {
+        CU(cuMemcpy2D(&rows));
+        CHECK(device_holds(packed, expected, 4 * rows.Height));
+    }
+    free(expected);
+}
+
 void many_shapes(void) {
     start_driver();
     uint8_t *pageable = pageable_new(5000);

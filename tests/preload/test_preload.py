@@ -93,6 +93,11 @@ class Scenarios(unittest.TestCase):
         }
         self.assertEqual(outcomes(self.compare("left_alone")[1]), expected)
 
+    def test_a_halo_on_the_device_is_taken_if_it_has_enough_rows(self):
+        report = self.compare("halos_on_the_device")[1]
+        larger = "taken" if HAS_KERNELS else "kernels not loaded"
+        self.assertEqual(outcomes(report, "device to device"), {"too small to gain": 1, larger: 1})
+
     def test_a_captured_copy_stays_a_memcpy_node(self):
         self.assertGreaterEqual(outcomes(self.compare("capture")[1])["under capture"], 2)
 

@@ -14,8 +14,9 @@ namespace {
 
 // The estimates are rough, so the driver must need this many times our time, and this much more.
 // After a pause, our longer path to the first launch costs up to 50 us in cold code and data.
+// Within a device that path is shorter: it leases no ring and wakes no thread.
 constexpr double clear_gain_factor = 1.25;
-constexpr double clear_gain_ns = 50'000;
+constexpr double clear_gain_ns = 50'000, clear_device_gain_ns = 25'000;
 
 // Fewer pinned rows than this cannot gain that much, so they are declined before any more is asked.
 constexpr uint64_t least_pinned_rows = 2048;
@@ -40,6 +41,10 @@ Place place_as_seen_here(const void *pointer, pc_memory declared) {
 
 bool is_plain(pc_kind kind) {
     return kind == PC_KIND_PAGEABLE || kind == PC_KIND_PINNED || kind == PC_KIND_DEVICE;
+}
+
+bool is_within_device(const Transfer &transfer) {
+    return !is_host(transfer.dst) && !is_host(transfer.src);
 }
 
 // Pools and virtual ranges belong to a device, and to no context.
@@ -111,7 +116,7 @@ gpu::RouteInputs inputs_for_offer(const Transfer &transfer, const Offer &offer,
     if (gpu::has_pageable(transfer) && (lacks_kernels || engine_places_well(transfer)))
         inputs.flags |= PC_FLAG_NO_KERNELS;
     // Within a device, even the driver's blocking copy is only queued.
-    if (!is_host(transfer.dst) && !is_host(transfer.src))
+    if (is_within_device(transfer))
         inputs.flags |= PC_FLAG_ASYNC;
     return inputs;
 }
@@ -209,7 +214,8 @@ Verdict take_if_faster(const Transfer &transfer, const Offer &offer, OfferAnswer
         return Verdict::no_gain;
     answer.driver_ns = gpu::estimated_ns(transfer, gpu::Route::engine, inputs);
     answer.own_ns = gpu::estimated_ns(transfer, step.route, inputs);
-    if (answer.driver_ns < answer.own_ns * clear_gain_factor + clear_gain_ns)
+    const double margin_ns = is_within_device(transfer) ? clear_device_gain_ns : clear_gain_ns;
+    if (answer.driver_ns < answer.own_ns * clear_gain_factor + margin_ns)
         return Verdict::no_gain;
 
     const bool was_made_async = ((inputs.flags & ~offer.options.flags) & PC_FLAG_ASYNC) != 0;
