@@ -104,7 +104,7 @@ inline void move_lines(Row row, size_t width, Prefetch prefetch) {
 
 inline void move_block(const RowBlock &block) {
     const size_t width = block.width;
-    if (width > 2 * line_bytes)
+    if (width >= 2 * line_bytes)
         return move_wide(block);
     if (width >= 64)
         return move_class<64>(block);
