@@ -146,7 +146,7 @@ enum class Route {
     /* core that has just written it, and the copy engine slower than a kernel. In a longer */     \
     /* one, the trip through memory costs more. */                                                 \
     X(stream_pack_to_bytes, 4 << 20)                                                               \
-    X(engine_stream_pack_to_bytes, 24 << 20)                                                       \
+    X(engine_stream_pack_to_bytes, 48 << 20)                                                       \
     /* A download this large would leave the cache before it was read, so bypasses it. */          \
     X(stream_unpack_from_bytes, 8 << 20)                                                           \
     /* From this size a download checks whether its pages exist yet, at a few system calls. */     \
