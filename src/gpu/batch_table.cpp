@@ -52,8 +52,10 @@ uint32_t TableBuilder::store_offsets(const Transfer &transfer) {
     last = {transfer.dst.offsets, transfer.src.offsets, transfer.count,
             static_cast<uint32_t>((bytes_.size() - begin_) / sizeof(kernels::Offsets))};
     unsigned char *stored = append(transfer.count * sizeof(kernels::Offsets));
-    for (uint64_t copy = 0; copy < transfer.count; ++copy) {
-        const kernels::Offsets offsets{last.dst[copy], last.src[copy]};
+    // A local copy, which the compiler need not read again after each store.
+    const StoredOffsets given = last;
+    for (uint64_t copy = 0; copy < given.count; ++copy) {
+        const kernels::Offsets offsets{given.dst[copy], given.src[copy]};
         std::memcpy(stored + copy * sizeof offsets, &offsets, sizeof offsets);
     }
     return last.at;

@@ -19,7 +19,10 @@ uint64_t varying_bits(const Transfer &transfer, const Side &side) {
     uint64_t bits = 0;
     for (uint32_t axis = 0; axis < transfer.rank; ++axis)
         bits |= static_cast<uint64_t>(side.stride[axis]);
-    for (uint64_t copy = 0; side.offsets != nullptr && copy < transfer.count; ++copy)
+    if (side.offsets == nullptr)
+        return bits;
+#pragma GCC unroll 8
+    for (uint64_t copy = 0; copy < transfer.count; ++copy)
         bits |= side.offsets[copy];
     return bits;
 }

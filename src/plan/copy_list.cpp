@@ -27,6 +27,8 @@ void append_offsets(LargeVector<uint64_t> &offsets, const Region &region, uint64
     }
     const std::span<const uint64_t> given = region.offsets.subspan(begin, end - begin);
     offsets.insert(offsets.end(), given.begin(), given.end());
+    if (shift == 0)
+        return;
     for (uint64_t &offset : std::span(offsets).last(given.size()))
         offset += shift;
 }
