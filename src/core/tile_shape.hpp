@@ -39,8 +39,8 @@ struct TileLimits {
     uint32_t dst_weight; // the length wanted of a destination run, in sixteenths of a source run
     uint32_t alignment;  // in bytes; runs that can start on a multiple of it do
     uint32_t size = UINT32_MAX; // along any one axis
-    uint32_t least_dst_run =
-        0; // in bytes; whatever the weight, the destination grows first to this
+    // Whatever the weight, the destination's run grows first until it has this many bytes.
+    uint32_t least_dst_run = 0;
 };
 
 class TileShape {

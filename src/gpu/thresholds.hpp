@@ -142,9 +142,9 @@ enum class Route {
     X(pieces_a_thread, 2)                                                                          \
     X(least_piece_traffic, 48 << 10)                                                               \
     X(most_piece_traffic, 256 << 10)                                                               \
-    /* A shorter upload is packed past the cache, since the GPU is slow to take a line from a */   \
-    /* core that has just written it, and the copy engine slower than a kernel. In a longer */     \
-    /* one, the trip through memory costs more. */                                                 \
+    /* An upload below this size is packed with streaming stores, since the GPU is slow to */      \
+    /* take a line from the core that has just written it. In a longer one, the trip through */    \
+    /* memory costs more than that. The copy engine is slower at it, so has a higher limit. */     \
     X(stream_pack_to_bytes, 4 << 20)                                                               \
     X(engine_stream_pack_to_bytes, 48 << 20)                                                       \
     /* A download this large would leave the cache before it was read, so bypasses it. */          \
