@@ -145,7 +145,7 @@ enum class Route {
     /* An upload below this size is packed with streaming stores, since the GPU is slow to */      \
     /* take a line from the core that has just written it. In a longer one, the trip through */    \
     /* memory costs more than that. The copy engine is slower at it, so has a higher limit. */     \
-    X(stream_pack_to_bytes, 4 << 20)                                                               \
+    X(stream_pack_to_bytes, 1 << 20)                                                               \
     X(engine_stream_pack_to_bytes, 48 << 20)                                                       \
     /* A download this large would leave the cache before it was read, so bypasses it. */          \
     X(stream_unpack_from_bytes, 8 << 20)                                                           \

@@ -258,7 +258,8 @@ TEST(staging_streams_its_stores_where_the_cache_would_not_help) {
         RouteInputs inputs;
         Stores stores;
     } cases[] = {
-        {"a short upload", flat(2 * MIB, pageable, device), on(h200), Stores::streaming},
+        {"a short upload", rows_of(1000, 500, pageable, 1024, device, 1024), on(h200),
+         Stores::streaming},
         {"a longer one", flat(16 * MIB, pageable, device), on(h200), Stores::cached},
         {"by the copy engine", flat(16 * MIB, pageable, device), unloaded, Stores::streaming},
         {"longer still", flat(96 * MIB, pageable, device), unloaded, Stores::cached},
