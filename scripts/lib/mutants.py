@@ -11,7 +11,15 @@ from pathlib import Path
 from meson_query import records, suite_targets
 
 SUITES = ("unit", "driver", "robustness")
-KERNEL_BODIES = ("entries.hpp", "realigned.hpp", "tile.hpp", "addressing.hpp", "vectorized.hpp")
+KERNEL_BODIES = (
+    "addressing.hpp",
+    "entries.hpp",
+    "indexed.hpp",
+    "permute.hpp",
+    "realigned.hpp",
+    "tile.hpp",
+    "vectorized.hpp",
+)
 
 
 @dataclass(frozen=True)
