@@ -39,7 +39,7 @@ struct TileLimits {
     uint32_t dst_weight; // the length wanted of a destination run, in sixteenths of a source run
     uint32_t alignment;  // in bytes; runs that can start on a multiple of it do
     uint32_t size = UINT32_MAX; // along any one axis
-    // Whatever the weight, the destination's run grows first until it has this many bytes.
+    // Whatever `dst_weight` says, the destination's run grows first until it has this many bytes.
     uint32_t least_dst_run = 0;
 };
 

@@ -41,7 +41,7 @@ bool uses_streaming_stores(const Packing &packing, const StagingPlan &plan) {
     const Thresholds &limits = thresholds();
     if (!packing.uploads())
         return packing.bytes() >= limits.stream_unpack_from_bytes;
-    // The driver reads a pageable buffer on the CPU.
+    // The driver copies an unpinned staging buffer on the CPU, so that is best left in the cache.
     if (plan.stager == Stager::unpinned)
         return false;
     return packing.bytes() <

@@ -29,7 +29,7 @@ struct StagingPlan {
     ChunkSizes chunk_sizes;
     unsigned threads;          // that pack or unpack, the one that drives the copy included
     uint64_t traffic_per_byte; // of cache lines in the user's memory: 1, unless its rows are sparse
-    host::Stores stores;       // how the threads write what they pack or unpack
+    host::Stores stores;       // whether those threads write through the CPU's cache or past it
 
     // How many pieces the threads share a chunk in.
     uint64_t pieces_in(const Chunk &chunk, uint64_t most_pieces) const noexcept;

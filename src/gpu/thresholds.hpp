@@ -133,7 +133,8 @@ enum class Route {
     X(deferred_chunk_least, 2 << 20)                                                               \
     /* In bytes of cache lines touched: with less, the caller is done before a worker wakes. */    \
     X(workers_from_traffic, 2 << 20)                                                               \
-    /* A download wakes them while it waits for its first chunk, so that costs it less. */         \
+    /* The same limit for a download. It is lower because the workers wake while the first */      \
+    /* chunk crosses PCIe, when the caller would be waiting anyway. */                             \
     X(download_workers_from_traffic, 1152 << 10)                                                   \
     X(traffic_per_worker, 48 << 10)                                                                \
     /* PCIe is saturated by this many. A caller's cap may ask for more. */                         \
@@ -142,9 +143,11 @@ enum class Route {
     X(pieces_a_thread, 2)                                                                          \
     X(least_piece_traffic, 48 << 10)                                                               \
     X(most_piece_traffic, 256 << 10)                                                               \
-    /* An upload below this size is packed with streaming stores, since the GPU is slow to */      \
-    /* take a line from the core that has just written it. In a longer one, the trip through */    \
-    /* memory costs more than that. The copy engine is slower at it, so has a higher limit. */     \
+    /* Below these sizes, an upload is packed with streaming (non-temporal) stores, since the */   \
+    /* GPU is slow to read data that is still in the cache of the CPU core that wrote it. */       \
+    /* Above them, writing the data out to main memory costs more than it saves. The first */      \
+    /* limit applies when a kernel reads the staging buffer. The second applies when the */        \
+    /* copy engine does, and is higher because the engine is slower still on cached data. */       \
     X(stream_pack_to_bytes, 1 << 20)                                                               \
     X(engine_stream_pack_to_bytes, 48 << 20)                                                       \
     /* A download this large would leave the cache before it was read, so bypasses it. */          \

@@ -28,7 +28,8 @@ public:
     ChunkQueue(const ChunkQueue &) = delete;
     ChunkQueue &operator=(const ChunkQueue &) = delete;
 
-    // Takes the owner about 2 us for each worker that is asleep. `push` does it too.
+    // Wakes the workers ahead of the first `push`, which would otherwise do so. It takes the
+    // calling thread about 2 us for each worker that is asleep.
     void wake_workers() noexcept { group_.recruit(workers_); }
     // Chunks are numbered from 0 as they are pushed.
     void push(uint64_t pieces) noexcept;

@@ -143,8 +143,8 @@ void left_alone(void) {
     free(pageable);
 }
 
-/* More shapes than the report's table holds. */
-/* One has too few rows to gain, and the other enough. */
+/* Two copies of narrow rows within the device: 30,000 rows are too few for the preload to gain on,
+ * and 60,000 are enough. */
 void halos_on_the_device(void) {
     start_driver();
     uint8_t *pinned = pinned_new(LARGE), *expected = narrow_rows_of(pinned);
@@ -159,6 +159,7 @@ void halos_on_the_device(void) {
     free(expected);
 }
 
+/* More shapes than the report's table holds. */
 void many_shapes(void) {
     start_driver();
     uint8_t *pageable = pageable_new(5000);

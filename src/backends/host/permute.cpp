@@ -82,9 +82,10 @@ TileShape grown_to_fit(TileShape tile, uint32_t dst_weight) {
     }
 }
 
-// Tiles are visited in the destination's order, so each usually carries on the runs of the one
-// before. Gives the bytes that a run grows to in that way. It ends at the next axis of which the
-// tile takes several indices, since those have runs of their own.
+// How many contiguous bytes of the destination are written in order, counting across tiles. Tiles
+// are visited in the destination's order, so each usually continues the runs of the one before.
+// That stops at the first outer axis along which the tile is more than one element thick, since
+// the tile then writes each index of that axis as a separate run.
 uint64_t continued_dst_run(const TileShape &tile) {
     const AxisChain &chain = tile.dst_chain();
     const uint32_t within_tile = tile.dst_run().length;
@@ -98,13 +99,14 @@ uint64_t continued_dst_run(const TileShape &tile) {
     return bytes;
 }
 
-// Memory is slow where a run starts. This counts the starts for each byte that is moved.
+// Each jump to a new contiguous run costs a cache miss. This is the weighted number of such jumps,
+// in the source and the destination, for each byte that is copied.
 double cost_of_starts(const TileShape &tile) {
     return 1.0 / tile.src_run().bytes +
            threshold::dst_start_cost / static_cast<double>(continued_dst_run(tile));
 }
 
-// A tile that is long in the source is the better one, unless its destination runs end too soon.
+// Grows one tile with long source runs and one with long destination runs, and takes the cheaper.
 TileShape choose_tile(const Transfer &transfer) {
     const TileShape element(transfer, static_cast<uint32_t>(transfer.row_bytes));
     const TileShape long_src = grown_to_fit(element, threshold::long_src_weight);

@@ -79,13 +79,15 @@ constexpr size_t permuted_row = 256;
 constexpr size_t interleaved_pixels = 64;
 // A tile's buffer stays in the L1 cache, and within a small thread's stack.
 constexpr size_t permute_buffer = 24 * kib;
-// The length of the destination's runs in sixteenths of the source's: in the two tiles that are
-// compared, and in a piece.
+// A run is a stretch of contiguous bytes. A weight is the length wanted of the destination's runs,
+// in sixteenths of the source's. A permutation tries a tile with long source runs and one with long
+// destination runs. The third weight shapes a piece: the share of a copy that one thread claims.
 constexpr unsigned long_src_weight = 4, long_dst_weight = 48, piece_dst_weight = 64;
-// With less than two cache lines, a tile spends more on joining its runs than on writing them.
+// In bytes. If a tile's destination runs are shorter than two cache lines, it spends more on
+// completing the lines that the previous tile began than on writing whole ones.
 constexpr unsigned least_dst_run = 128;
 // Starting a destination run costs this many times as much as starting a source run, since the
-// part lines at its ends must be read before they are written.
+// cache lines at its ends are only partly written, and so must be read first.
 constexpr double dst_start_cost = 3;
 // Each piece works out its tiles afresh, and starts with nothing prefetched. So the largest pieces
 // are larger still, as long as there are this many.

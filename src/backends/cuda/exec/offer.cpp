@@ -14,7 +14,7 @@ namespace {
 
 // The estimates are rough, so the driver must need this many times our time, and this much more.
 // After a pause, our longer path to the first launch costs up to 50 us in cold code and data.
-// Within a device that path is shorter: it leases no ring and wakes no thread.
+// A copy within a device needs half that margin: it takes no staging buffer and wakes no thread.
 constexpr double clear_gain_factor = 1.25;
 constexpr double clear_gain_ns = 50'000, clear_device_gain_ns = 25'000;
 
