@@ -192,9 +192,8 @@ Kernel kernel_for(const kernels::CopyDescriptor &desc, bool deep, bool near) {
         return;
     }
     new (&config) LaunchConfig(launch_config_for(transfer, multiprocessors));
-    shape =
-        launch_shape(config.kernel, Kernel::single_wide, config.single_tasks, config.shared_bytes,
-                     is_host(transfer.dst) || is_host(transfer.src), inputs);
+    shape = launch_shape(config.kernel, Kernel::single_wide, config.single_tasks,
+                         config.shared_bytes, !is_device_to_device(transfer), inputs);
     if (shape.kernel != Kernel::single_wide)
         config.params.tasks = config.single_tasks;
 }

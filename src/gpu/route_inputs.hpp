@@ -62,4 +62,8 @@ inline bool is_host_to_host(const Transfer &transfer) {
     return is_host(transfer.dst) && is_host(transfer.src);
 }
 
+inline bool is_device_to_device(const Transfer &transfer) {
+    return !is_host(transfer.dst) && !is_host(transfer.src);
+}
+
 } // namespace pitchcopy::gpu

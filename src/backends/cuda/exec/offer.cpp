@@ -43,10 +43,6 @@ bool is_plain(pc_kind kind) {
     return kind == PC_KIND_PAGEABLE || kind == PC_KIND_PINNED || kind == PC_KIND_DEVICE;
 }
 
-bool is_within_device(const Transfer &transfer) {
-    return !is_host(transfer.dst) && !is_host(transfer.src);
-}
-
 // Pools and virtual ranges belong to a device, and to no context.
 bool belongs_to(const Place &place, const Context &context) {
     if (place.kind == PC_KIND_PAGEABLE)
@@ -116,7 +112,7 @@ gpu::RouteInputs inputs_for_offer(const Transfer &transfer, const Offer &offer,
     if (gpu::has_pageable(transfer) && (lacks_kernels || engine_places_well(transfer)))
         inputs.flags |= PC_FLAG_NO_KERNELS;
     // Within a device, even the driver's blocking copy is only queued.
-    if (is_within_device(transfer))
+    if (gpu::is_device_to_device(transfer))
         inputs.flags |= PC_FLAG_ASYNC;
     return inputs;
 }
@@ -214,7 +210,8 @@ Verdict take_if_faster(const Transfer &transfer, const Offer &offer, OfferAnswer
         return Verdict::no_gain;
     answer.driver_ns = gpu::estimated_ns(transfer, gpu::Route::engine, inputs);
     answer.own_ns = gpu::estimated_ns(transfer, step.route, inputs);
-    const double margin_ns = is_within_device(transfer) ? clear_device_gain_ns : clear_gain_ns;
+    const double margin_ns =
+        gpu::is_device_to_device(transfer) ? clear_device_gain_ns : clear_gain_ns;
     if (answer.driver_ns < answer.own_ns * clear_gain_factor + margin_ns)
         return Verdict::no_gain;
 
